@@ -1,0 +1,65 @@
+package io.evenkeel.app.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.evenkeel.app.config.BadSetting;
+import io.evenkeel.infra.async.Troubles;
+import java.util.Set;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The commands, and how they fail: one line that names the cause, with exit code 2 if it is a setting and 1 if not. */
+@CommandLine.Command(
+        name = "evenkeel",
+        description = "Keeps orders, stock and points in agreement across separate databases.",
+        subcommands = {Serve.class, Load.class},
+        mixinStandardHelpOptions = true,
+        versionProvider = Evenkeel.Version.class,
+        scope = ScopeType.INHERIT,
+        sortOptions = false,
+        usageHelpWidth = 110)
+public final class Evenkeel {
+    private static final Set<String> OWN_OPTIONS = Set.of("-h", "--help", "-V", "--version");
+
+    private Evenkeel() {}
+
+    public static int run(String... args) {
+        boolean named = args.length > 0 && (!args[0].startsWith("-") || OWN_OPTIONS.contains(args[0]));
+        return new CommandLine(new Evenkeel())
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((failure, all) -> fail(explain(failure), ExitCode.USAGE))
+                .setExecutionExceptionHandler((failure, command, parsed) -> fail(
+                        Troubles.describe(failure), failure instanceof BadSetting ? ExitCode.USAGE : ExitCode.SOFTWARE))
+                .execute(
+                        named
+                                ? args
+                                : Stream.concat(Stream.of("serve"), Stream.of(args))
+                                        .toArray(String[]::new));
+    }
+
+    /** What follows a misspelt option may be a secret, so only the option is named. */
+    private static String explain(ParameterException failure) {
+        if (failure instanceof UnmatchedArgumentException unmatched) {
+            return "Unknown option or command '"
+                    + unmatched.getUnmatched().get(0).replaceAll("(?s)=.*", "") + "'. See --help";
+        }
+        return requireNonNull(failure.getMessage());
+    }
+
+    private static int fail(String message, int exitCode) {
+        System.err.println(
+                "evenkeel: " + message.replaceAll("://\\S*@", "://***@").replaceAll("\\p{Cntrl}", " "));
+        return exitCode;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"Evenkeel " + Evenkeel.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package io.evenkeel.app.cli;
+
+import io.evenkeel.app.config.Sources;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What every command has: a file of settings, and options that win over it. */
+final class Options {
+    @Option(
+            names = "--conf",
+            paramLabel = "FILE",
+            description = "Settings in YAML or JSON. Options win over EVENKEEL_* variables, which win over the file.")
+    private @Nullable Path conf;
+
+    private final Map<String, String> given = new HashMap<>();
+
+    /** Takes an option's value, if it was given. */
+    Options with(String key, @Nullable Object value) {
+        if (value != null) {
+            given.put(key, value.toString());
+        }
+        return this;
+    }
+
+    Sources sources() {
+        return new Sources(conf, System.getenv(), given);
+    }
+}

@@ -1,0 +1,133 @@
+package io.evenkeel.app.config;
+
+import static java.util.stream.Collectors.toMap;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Every setting that was given, as text, with where it came from. Options win over variables, which win over the file. */
+public final class Sources {
+    private static final String CONF_VARIABLE = "EVENKEEL_CONF";
+    private static final String FROM_FILE = "_FILE";
+
+    private record Given(String origin, String text) {}
+
+    private final Map<String, Given> given = new HashMap<>();
+
+    /**
+     * Gathers the settings.
+     *
+     * @param options by key
+     */
+    public Sources(@Nullable Path conf, Map<String, String> environment, Map<String, String> options) {
+        var file = conf != null || !environment.containsKey(CONF_VARIABLE)
+                ? conf
+                : Path.of(environment.get(CONF_VARIABLE));
+        if (file != null) {
+            ConfigFile.read(file).forEach((key, text) -> put(key, key + " in " + file, text));
+        }
+        environment.keySet().stream()
+                .filter(name -> name.startsWith("EVENKEEL_") && !name.equals(CONF_VARIABLE))
+                .sorted()
+                .forEach(name -> putVariable(name, environment));
+        options.forEach((key, text) -> put(key, "--" + key.replace('.', ' '), text));
+    }
+
+    /** The setting as {@code parse} reads it. An {@link IllegalArgumentException} from there is reported with the setting's origin. */
+    public <T> Optional<T> get(String key, Function<String, T> parse) {
+        return Optional.ofNullable(given.get(key)).map(value -> {
+            try {
+                return parse.apply(value.text());
+            } catch (IllegalArgumentException e) {
+                throw new BadSetting(value.origin() + ": " + e.getMessage());
+            }
+        });
+    }
+
+    public Optional<String> text(String key) {
+        return get(key, Function.identity());
+    }
+
+    int number(String key, int min, int max, int otherwise) {
+        return get(key, text -> {
+                    if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < min || Integer.parseInt(text) > max) {
+                        throw new IllegalArgumentException(
+                                "expected a whole number from " + min + " to " + max + ", not '" + text + "'");
+                    }
+                    return Integer.parseInt(text);
+                })
+                .orElse(otherwise);
+    }
+
+    String oneOf(String key, List<String> choices) {
+        return get(key, text -> {
+                    if (!choices.contains(text)) {
+                        throw new IllegalArgumentException(
+                                "expected one of " + String.join(", ", choices) + ", not '" + text + "'");
+                    }
+                    return text;
+                })
+                .orElse(choices.get(0));
+    }
+
+    /** The settings whose keys start with {@code prefix}, without it. */
+    Map<String, String> under(String prefix) {
+        return given.entrySet().stream()
+                .filter(entry -> entry.getKey().startsWith(prefix))
+                .collect(toMap(entry -> entry.getKey().substring(prefix.length()), entry -> entry.getValue()
+                        .text()));
+    }
+
+    private void put(String key, String origin, String text) {
+        if (!key.startsWith(Keys.BROKER_PROPERTIES)) {
+            if (!Keys.ALL.contains(key)) {
+                var group = key.substring(0, key.indexOf('.') + 1);
+                var known = Keys.ALL.stream()
+                        .filter(each -> each.startsWith(group))
+                        .map(each -> each.substring(group.length()).replaceAll("\\..*", ""))
+                        .distinct()
+                        .toList();
+                throw new BadSetting(origin + ": no such setting"
+                        + (known.isEmpty() ? "" : ". There are " + String.join(", ", known)));
+            }
+            if (text.isBlank()) {
+                throw new BadSetting(origin + ": the value is empty");
+            }
+        }
+        given.put(key, new Given(origin, text));
+    }
+
+    private void putVariable(String name, Map<String, String> environment) {
+        var text = environment.getOrDefault(name, "");
+        boolean fromFile = name.endsWith(FROM_FILE);
+        var plain = fromFile ? name.substring(0, name.length() - FROM_FILE.length()) : name;
+        if (fromFile && environment.containsKey(plain)) {
+            throw new BadSetting(plain + " and " + name + " are both set");
+        }
+        var properties = Keys.variable(Keys.BROKER_PROPERTIES);
+        var key = plain.startsWith(properties)
+                ? Keys.BROKER_PROPERTIES
+                        + plain.substring(properties.length()).replace('_', '.').toLowerCase(Locale.ROOT)
+                : Keys.ALL.stream()
+                        .filter(each -> Keys.variable(each).equals(plain))
+                        .findFirst()
+                        .orElseThrow(() -> new BadSetting(name + ": no such setting"));
+        put(key, name, fromFile ? readSecret(name, Path.of(text)) : text);
+    }
+
+    private static String readSecret(String origin, Path file) {
+        try {
+            return Files.readString(ConfigFile.checked(origin, file)).strip();
+        } catch (IOException e) {
+            throw new BadSetting(origin + ": cannot read " + file + " as UTF-8 text");
+        }
+    }
+}

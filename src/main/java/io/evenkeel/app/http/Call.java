@@ -1,0 +1,132 @@
+package io.evenkeel.app.http;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.data.Page;
+import io.evenkeel.shop.messages.Ids;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.ext.web.RoutingContext;
+import java.net.URLDecoder;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** A request as a route sees it. Each accessor checks what it returns, and throws a {@link Refusal} that names the cause. */
+final class Call {
+    private static final int DEFAULT_LIMIT = 100;
+    private static final int MAX_LIMIT = 1_000;
+    private static final Duration MAX_WAIT = Duration.ofSeconds(30);
+    private static final Pattern WAIT =
+            Pattern.compile("(?:^|,)\\s*wait\\s*=\\s*\"?(\\d{1,18})", Pattern.CASE_INSENSITIVE);
+
+    private final RoutingContext context;
+    private final Buffer body;
+    private final Map<String, List<String>> query;
+
+    Call(RoutingContext context, Route route, Buffer body) {
+        this.context = context;
+        this.body = body;
+        this.query = context.request().query() == null
+                ? Map.of()
+                : QueryStringDecoder.builder()
+                        .semicolonIsNormalChar(true)
+                        .build(context.request().uri())
+                        .parameters();
+        query.forEach((name, values) -> {
+            if (!route.query().contains(name)) {
+                throw Refusal.invalid("Unknown query parameter '" + name + "'");
+            }
+            if (values.size() > 1) {
+                throw Refusal.invalid(name + " is given twice");
+            }
+        });
+    }
+
+    /** Refuses a URL that would decode to other bytes than it was sent with, as two ids could then become one. */
+    static void checkEncoding(String uri) {
+        if (!uri.chars().allMatch(c -> c < 0x7f)) {
+            throw Refusal.invalid("The URL must be ASCII: percent-encode other characters, as UTF-8");
+        }
+        try {
+            if (uri.contains("%")) {
+                UTF_8.newDecoder().decode(ISO_8859_1.encode(URLDecoder.decode(uri, ISO_8859_1)));
+            }
+        } catch (IllegalArgumentException | java.nio.charset.CharacterCodingException e) {
+            throw Refusal.invalid("The URL's percent-encoding is not valid UTF-8");
+        }
+    }
+
+    Vertx vertx() {
+        return context.vertx();
+    }
+
+    String id(String pathParameter) {
+        return Ids.check(pathParameter, context.pathParam(pathParameter));
+    }
+
+    Optional<String> query(String name) {
+        return Optional.ofNullable(query.get(name)).map(values -> values.get(0));
+    }
+
+    <E extends Enum<E>> Optional<E> query(String name, Class<E> type) {
+        var choices = List.of(type.getEnumConstants());
+        return query(name).map(text -> choices.stream()
+                .filter(each -> each.name().equals(text))
+                .findFirst()
+                .orElseThrow(() -> Refusal.invalid(name + " must be one of " + choices)));
+    }
+
+    Page.Request page() {
+        int limit = query("limit")
+                .map(text -> text.matches("\\d{1,4}") ? Integer.parseInt(text) : 0)
+                .orElse(DEFAULT_LIMIT);
+        if (limit < 1 || limit > MAX_LIMIT) {
+            throw Refusal.invalid("limit must be a whole number from 1 to " + MAX_LIMIT);
+        }
+        return new Page.Request(query("after").map(Cursors::read).orElse(null), limit);
+    }
+
+    /** The body, which must be an object with no other fields than these. */
+    Fields body(String... names) {
+        return Fields.of(body, names);
+    }
+
+    /** For a call that takes no body. An empty object will do too. */
+    void noBody() {
+        if (body.length() > 0) {
+            body();
+        }
+    }
+
+    String idempotencyKey() {
+        var keys = context.request().headers().getAll("Idempotency-Key");
+        if (keys.size() > 1) {
+            throw Refusal.invalid("The header Idempotency-Key is given twice");
+        }
+        // A header's bytes arrive as one char each.
+        var bytes = (keys.isEmpty() ? "" : keys.get(0)).getBytes(ISO_8859_1);
+        var key = new String(bytes, UTF_8);
+        if (!Arrays.equals(bytes, key.getBytes(UTF_8))) {
+            throw Refusal.invalid("The header Idempotency-Key is not valid UTF-8");
+        }
+        return Ids.check("The header Idempotency-Key", key);
+    }
+
+    /** How long {@code Prefer: wait} lets the answer be held. As RFC 7240 says, a preference that is not understood is ignored. */
+    Duration patience() {
+        if (!context.request().headers().contains("Prefer")) {
+            return Duration.ZERO;
+        }
+        var wait = WAIT.matcher(String.join(",", context.request().headers().getAll("Prefer")));
+        return wait.find()
+                ? Duration.ofSeconds(Math.min(Long.parseLong(wait.group(1)), MAX_WAIT.toSeconds()))
+                : Duration.ZERO;
+    }
+}

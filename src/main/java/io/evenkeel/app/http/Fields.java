@@ -1,0 +1,78 @@
+package io.evenkeel.app.http;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.data.Json;
+import io.evenkeel.shop.messages.Ids;
+import io.vertx.core.buffer.Buffer;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A JSON object from a request. Nothing is converted or guessed, and a refusal names the field by its whole path. */
+final class Fields {
+    private final JsonNode object;
+    private final String prefix;
+
+    private Fields(JsonNode object, String path, List<String> names) {
+        if (!object.isObject()) {
+            throw Refusal.invalid((path.isEmpty() ? "The body" : path) + " must be a JSON object");
+        }
+        this.object = object;
+        this.prefix = path.isEmpty() ? "" : path + ".";
+        for (var field : object.properties()) {
+            if (!names.contains(field.getKey())) {
+                throw Refusal.invalid("Unknown field '" + prefix + field.getKey() + "'. The fields here are " + names);
+            }
+        }
+    }
+
+    static Fields of(Buffer body, String... names) {
+        try {
+            return new Fields(Json.tree(body), "", List.of(names));
+        } catch (Json.Unreadable e) {
+            throw Refusal.invalid("The body is not JSON: " + e.getMessage());
+        }
+    }
+
+    String id(String name) {
+        return text(name, Ids.MAX_BYTES);
+    }
+
+    String text(String name, int maxBytes) {
+        var value = required(name);
+        if (!value.isTextual()) {
+            throw Refusal.invalid(prefix + name + " must be a string");
+        }
+        return Ids.checkText(prefix + name, value.textValue(), maxBytes);
+    }
+
+    /** {@code 20.0} is refused like {@code 19.99}: whoever sends it may mean major units. */
+    long number(String name, long min) {
+        var value = required(name);
+        if (!value.isIntegralNumber() || !value.canConvertToLong()) {
+            throw Refusal.invalid(prefix + name + " must be a whole number that fits 64 bits");
+        }
+        if (value.longValue() < min) {
+            throw Refusal.invalid(prefix + name + " must be at least " + min);
+        }
+        return value.longValue();
+    }
+
+    /** A list of at least one object, each with no other fields than {@code names}. */
+    List<Fields> objects(String name, int max, String... names) {
+        var array = required(name);
+        if (!array.isArray() || array.isEmpty() || array.size() > max) {
+            throw Refusal.invalid(prefix + name + " must be a list of 1 to " + max + " objects");
+        }
+        return IntStream.range(0, array.size())
+                .mapToObj(i -> new Fields(array.get(i), prefix + name + "[" + i + "]", List.of(names)))
+                .toList();
+    }
+
+    private JsonNode required(String name) {
+        if (!object.hasNonNull(name)) {
+            throw Refusal.invalid(prefix + name + " is missing");
+        }
+        return object.get(name);
+    }
+}

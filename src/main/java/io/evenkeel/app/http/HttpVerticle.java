@@ -1,0 +1,64 @@
+package io.evenkeel.app.http;
+
+import static io.vertx.core.Future.failedFuture;
+
+import io.evenkeel.app.config.Settings;
+import io.evenkeel.app.operations.Operations;
+import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.async.Shutdown;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpServerOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Serves the API. Its instances share one port. */
+public final class HttpVerticle extends VerticleBase {
+    /** Longer than any answer may be held for. */
+    private static final int IDLE_SECONDS = 90;
+
+    private static final Duration DRAIN = Duration.ofSeconds(10);
+    /** A burst of new connections must not be dropped before it can be told 503. */
+    private static final int ACCEPT_BACKLOG = 4_096;
+
+    private final Settings settings;
+    private final Operations.Sources sources;
+    private final java.util.function.IntConsumer listening;
+    private final Shutdown shutdown = new Shutdown();
+
+    /** {@code listening} is told the port. */
+    public HttpVerticle(Settings settings, Operations.Sources sources, java.util.function.IntConsumer listening) {
+        this.settings = settings;
+        this.sources = sources;
+        this.listening = listening;
+    }
+
+    @Override
+    public Future<?> start() {
+        var operations = shutdown.add(new Operations(vertx, sources), Operations::close);
+        var routes = Stream.of(OrderRoutes.ALL, ProductRoutes.ALL, PointsRoutes.ALL, OperationsRoutes.of(operations))
+                .flatMap(List::stream)
+                .toList();
+        var options = new HttpServerOptions()
+                .setIdleTimeout(IDLE_SECONDS)
+                .setAcceptBacklog(ACCEPT_BACKLOG)
+                .setHandle100ContinueAutomatically(true)
+                .setHttp2ClearTextEnabled(false);
+        var server = shutdown.add(
+                vertx.createHttpServer(options), open -> open.shutdown(DRAIN.toMillis(), TimeUnit.MILLISECONDS));
+        return server.requestHandler(new Api(vertx, routes, new Access(settings.tokens()), sources.troubles()))
+                .invalidRequestHandler(Api::refuseMalformed)
+                // To Vert.x, -1 is a free port that all instances share.
+                .listen(settings.port() == 0 ? -1 : settings.port(), settings.host())
+                .recover(failure -> failedFuture(
+                        new Outage("Cannot listen on " + settings.host() + ":" + settings.port(), failure)))
+                .onSuccess(bound -> listening.accept(bound.actualPort()));
+    }
+
+    @Override
+    public Future<?> stop() {
+        return shutdown.run();
+    }
+}

@@ -1,0 +1,63 @@
+package io.evenkeel.app.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.data.Json;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+
+/** An error, as RFC 9457 has it. */
+record Problem(String type, String title, int status, String detail) {
+    private static final int MAX_DETAIL_CHARS = 1_000;
+
+    static Problem of(int status, String detail) {
+        return new Problem(
+                "about:blank",
+                HttpResponseStatus.valueOf(status).reasonPhrase(),
+                status,
+                detail.substring(0, Math.min(detail.length(), MAX_DETAIL_CHARS)));
+    }
+
+    /** Anything but a refusal or an outage is a bug. Its cause is for the log, and not for the caller. */
+    static Problem of(Throwable failure, Troubles troubles) {
+        if (failure instanceof Refusal refusal) {
+            return of(status(refusal.kind()), requireNonNull(refusal.getMessage()));
+        }
+        if (failure instanceof Outage) {
+            return of(503, Troubles.describe(failure));
+        }
+        troubles.report("http", failure);
+        return of(500, "The request failed, and the node's log says why");
+    }
+
+    void send(HttpServerRequest request) {
+        var response = request.response();
+        if (response.ended() || response.closed()) {
+            return;
+        }
+        if (status == 503) {
+            response.putHeader("Retry-After", "1");
+        } else if (status == 401) {
+            response.putHeader("WWW-Authenticate", "Bearer");
+        }
+        response.setStatusCode(status)
+                .putHeader(HttpHeaders.CONTENT_TYPE, "application/problem+json")
+                .end(Json.write(this));
+    }
+
+    private static int status(Refusal.Kind kind) {
+        return switch (kind) {
+            case INVALID -> 400;
+            case UNAUTHENTICATED -> 401;
+            case FORBIDDEN -> 403;
+            case NOT_FOUND -> 404;
+            case WRONG_STATE -> 409;
+            case TOO_LARGE -> 413;
+            case REUSED -> 422;
+        };
+    }
+}

@@ -1,0 +1,41 @@
+package io.evenkeel.app.http;
+
+import io.evenkeel.shop.stock.Product;
+import io.evenkeel.shop.stock.ProductCommand;
+import io.evenkeel.shop.stock.StockVerticle;
+import io.vertx.core.Future;
+import java.util.List;
+
+/** {@code /products}. */
+final class ProductRoutes {
+    static final List<Route> ALL = List.of(
+            Route.list("/products", call -> StockVerticle.LIST.ask(call.vertx(), call.page())),
+            Route.get(
+                    "/products/:sku",
+                    call -> StockVerticle.FIND.ask(call.vertx(), call.id("sku")).map(Answer::ok)),
+            Route.put("/products/:sku", ProductRoutes::put),
+            Route.post("/products/:sku/adjustments", ProductRoutes::adjust));
+
+    private ProductRoutes() {}
+
+    private static Future<Answer> put(Call call) {
+        var body = call.body("name", "stock");
+        return command(
+                call,
+                new ProductCommand.Put(
+                        call.id("sku"), body.text("name", Product.MAX_NAME_BYTES), body.number("stock", 0)));
+    }
+
+    private static Future<Answer> adjust(Call call) {
+        return command(
+                call,
+                ProductCommand.Adjust.of(
+                        call.idempotencyKey(),
+                        call.id("sku"),
+                        call.body("delta").number("delta", Long.MIN_VALUE)));
+    }
+
+    private static Future<Answer> command(Call call, ProductCommand command) {
+        return StockVerticle.COMMAND.ask(call.vertx(), command).map(Answer::of);
+    }
+}

@@ -1,0 +1,10 @@
+package io.evenkeel.app.load;
+
+import java.time.Duration;
+
+/**
+ * What load to send.
+ *
+ * @param rate orders a second, or 0 for as many as the connections carry
+ */
+public record Plan(Duration duration, int rate, int connections, int products, int users, int items) {}

@@ -1,0 +1,40 @@
+package io.evenkeel.infra.async;
+
+import static io.vertx.core.Future.failedFuture;
+
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** The few ways to combine futures that Vert.x lacks. */
+public final class Futures {
+    private Futures() {}
+
+    /** Turns an exception that {@code work} throws into a failed future. */
+    public static <T> Future<T> attempt(Supplier<Future<T>> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException e) {
+            return failedFuture(e);
+        }
+    }
+
+    /** Does the work for all items at once, and lists the results in the items' order. */
+    public static <I, O> Future<List<O>> each(Collection<I> items, Function<I, Future<O>> work) {
+        return Future.all(items.stream().map(work).toList()).map(all -> all.<O>list());
+    }
+
+    /** Gives up on {@code future} with an outage that names {@code who} did not answer. */
+    public static <T> Future<T> within(Duration limit, String who, Future<T> future) {
+        return future.timeout(limit.toMillis(), TimeUnit.MILLISECONDS)
+                .recover(failure -> failedFuture(
+                        failure instanceof TimeoutException
+                                ? new Outage(who + " did not answer within " + limit.toMillis() + " ms")
+                                : failure));
+    }
+}

@@ -1,0 +1,48 @@
+package io.evenkeel.infra.broker;
+
+import io.evenkeel.infra.data.Json;
+import io.evenkeel.infra.data.Times;
+import io.vertx.core.buffer.Buffer;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * A message to send.
+ *
+ * @param id the same on every repeat
+ * @param headers the writer's own headers
+ */
+public record Message(
+        String topic,
+        Buffer key,
+        String id,
+        String type,
+        Instant time,
+        String contentType,
+        Map<String, String> headers,
+        Buffer payload) {
+
+    /** A message whose payload is {@code value} as JSON. */
+    public static Message json(String topic, String key, String id, String type, Instant time, Object value) {
+        return new Message(topic, Buffer.buffer(key), id, type, time, "application/json", Map.of(), Json.write(value));
+    }
+
+    /**
+     * All headers, in CloudEvents' binary mode. The id stands once more as {@code id}, where consumers of Debezium's
+     * outbox router look for it. A writer's header never replaces one of these, as consumers de-duplicate on them.
+     *
+     * @param prefix what the broker's CloudEvents binding puts before an attribute's name
+     */
+    public Map<String, String> cloudEventHeaders(String prefix, String source) {
+        var all = new LinkedHashMap<>(headers);
+        all.put(prefix + "specversion", "1.0");
+        all.put(prefix + "id", id);
+        all.put(prefix + "source", source);
+        all.put(prefix + "type", type);
+        all.put(prefix + "time", Times.format(time));
+        all.put("content-type", contentType);
+        all.put("id", id);
+        return all;
+    }
+}

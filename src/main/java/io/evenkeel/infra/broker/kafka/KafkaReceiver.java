@@ -1,0 +1,114 @@
+package io.evenkeel.infra.broker.kafka;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.broker.Delivery;
+import io.evenkeel.infra.broker.Lazy;
+import io.evenkeel.infra.broker.Receiver;
+import io.evenkeel.infra.broker.Subscription;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.kafka.client.consumer.KafkaReadStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Polls by hand and commits explicit offsets. Partitions change hands only during a poll, and no batch is unfinished
+ * then, so no position is ever stored past unfinished work.
+ */
+final class KafkaReceiver implements Receiver {
+    private static final Duration POLL = Duration.ofMillis(200);
+    /** Handlers are idempotent, so a position that is stored late costs only repeats. */
+    private static final Duration COMMIT_INTERVAL = Duration.ofMillis(200);
+
+    private final Subscription subscription;
+    private final Supplier<Future<Void>> declare;
+    private final Lazy<KafkaReadStream<byte[], byte[]>> stream;
+    private final Promise<Void> joined = Promise.promise();
+    private final Map<TopicPartition, OffsetAndMetadata> finished = new HashMap<>();
+    private Map<TopicPartition, OffsetAndMetadata> received = Map.of();
+    private long lastCommit = System.nanoTime();
+    private boolean subscribed;
+
+    KafkaReceiver(Vertx vertx, KafkaSettings settings, Subscription subscription, Supplier<Future<Void>> declare) {
+        this.subscription = subscription;
+        this.declare = declare;
+        this.stream = new Lazy<>(
+                vertx, () -> KafkaReadStream.<byte[], byte[]>create(vertx, settings.consumer(subscription.group()))
+                        .partitionsAssignedHandler(partitions -> joined.tryComplete())
+                        .partitionsRevokedHandler(finished.keySet()::removeAll));
+    }
+
+    @Override
+    public Future<List<Delivery>> receive() {
+        return stream.get()
+                .compose(client -> subscribe(client).compose(ignored -> client.poll(POLL)))
+                .recover(failure -> failedFuture(
+                        failure instanceof Outage
+                                ? failure
+                                : new Outage("Cannot read the topic " + subscription.topic(), failure)))
+                .map(this::deliveries);
+    }
+
+    @Override
+    public Future<Void> acknowledge() {
+        finished.putAll(received);
+        return finished.isEmpty() || System.nanoTime() - lastCommit < COMMIT_INTERVAL.toNanos()
+                ? succeededFuture()
+                : stream.get().compose(this::commit);
+    }
+
+    @Override
+    public Future<Void> joined() {
+        return joined.future();
+    }
+
+    @Override
+    public Future<Void> close() {
+        return stream.close(client -> commit(client).eventually(client::close));
+    }
+
+    private Future<Void> subscribe(KafkaReadStream<byte[], byte[]> client) {
+        return subscribed
+                ? succeededFuture()
+                : declare.get()
+                        .compose(ignored -> client.subscribe(Set.of(subscription.topic())))
+                        .onSuccess(ignored -> subscribed = true);
+    }
+
+    private List<Delivery> deliveries(ConsumerRecords<byte[], byte[]> records) {
+        received = records.nextOffsets();
+        var deliveries = new ArrayList<Delivery>(records.count());
+        records.forEach(
+                record -> deliveries.add(new Delivery(record.topic(), bytes(record.key()), bytes(record.value()))));
+        return deliveries;
+    }
+
+    /** A commit fails during a rebalance or an outage. The next one tries again, or the partition's new owner repeats. */
+    private Future<Void> commit(KafkaReadStream<byte[], byte[]> client) {
+        lastCommit = System.nanoTime();
+        return finished.isEmpty()
+                ? succeededFuture()
+                : client.commit(Map.copyOf(finished))
+                        .onSuccess(ignored -> finished.clear())
+                        .<Void>mapEmpty()
+                        .otherwiseEmpty();
+    }
+
+    private static Buffer bytes(byte @Nullable [] bytes) {
+        return bytes == null ? Buffer.buffer() : Buffer.buffer(bytes);
+    }
+}

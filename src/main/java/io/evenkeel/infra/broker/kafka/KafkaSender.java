@@ -1,0 +1,145 @@
+package io.evenkeel.infra.broker.kafka;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.broker.Lazy;
+import io.evenkeel.infra.broker.Message;
+import io.evenkeel.infra.broker.Receipt;
+import io.evenkeel.infra.broker.Receipt.Kind;
+import io.evenkeel.infra.broker.Receipts;
+import io.evenkeel.infra.broker.Sender;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Sends a whole batch from one worker task, where the Vert.x client would take a task for each record. */
+final class KafkaSender implements Sender {
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(1);
+    private static final Pattern LEGAL_TOPIC = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
+
+    private final Vertx vertx;
+    private final String source;
+    private final Supplier<Future<Void>> ping;
+    private final Lazy<Producer<byte[], byte[]>> producer;
+
+    KafkaSender(Vertx vertx, KafkaSettings settings, String source, Supplier<Future<Void>> ping) {
+        this.vertx = vertx;
+        this.source = source;
+        this.ping = ping;
+        this.producer = new Lazy<>(vertx, () -> new KafkaProducer<>(settings.producer()));
+    }
+
+    @Override
+    public Future<List<Receipt>> send(List<Message> messages) {
+        var context = vertx.getOrCreateContext();
+        return producer.get()
+                .compose(client -> vertx.executeBlocking(() -> handOver(client, messages), false)
+                        .recover(this::startOver))
+                .compose(answers -> Future.fromCompletionStage(answers, context))
+                .compose(this::blame);
+    }
+
+    @Override
+    public Future<Void> close() {
+        return producer.close(client -> vertx.executeBlocking(() -> {
+            client.close(CLOSE_TIMEOUT);
+            return null;
+        }));
+    }
+
+    /** A producer that throws has met an error that it never recovers from. */
+    private <T> Future<T> startOver(Throwable failure) {
+        return close().transform(ignored -> failedFuture(new Outage("Kafka's producer failed", failure)));
+    }
+
+    private CompletableFuture<List<Receipt>> handOver(Producer<byte[], byte[]> client, List<Message> messages) {
+        var receipts = new Receipts(messages.size());
+        // Asking once for each topic keeps a missing one from costing a wait for each of its messages.
+        var topics = new HashMap<String, Receipt>();
+        for (int i = 0; i < messages.size(); i++) {
+            int index = i;
+            var message = messages.get(i);
+            var topic = topics.computeIfAbsent(message.topic(), name -> lookUp(client, name));
+            if (topic.kind() != Kind.ACKNOWLEDGED) {
+                receipts.set(index, topic);
+            } else {
+                var unused = client.send(
+                        record(message),
+                        (stored, failure) ->
+                                receipts.set(index, failure == null ? Receipt.ACKNOWLEDGED : receipt(failure)));
+            }
+        }
+        return receipts.all();
+    }
+
+    private static Receipt lookUp(Producer<byte[], byte[]> client, String topic) {
+        if (!LEGAL_TOPIC.matcher(topic).matches()) {
+            return new Receipt(
+                    Kind.REFUSED,
+                    "Illegal topic name: Kafka takes 1 to 249 letters, digits, dots, hyphens and underscores");
+        }
+        try {
+            client.partitionsFor(topic);
+            return Receipt.ACKNOWLEDGED;
+        } catch (RuntimeException e) {
+            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+                return new Receipt(Kind.TOPIC_UNAVAILABLE, "Kafka has no topic " + topic);
+            }
+            return e instanceof org.apache.kafka.common.errors.TimeoutException
+                    ? new Receipt(Kind.OUTAGE, "Kafka has not said where the topic " + topic + " is")
+                    : receipt(e);
+        }
+    }
+
+    private ProducerRecord<byte[], byte[]> record(Message message) {
+        var record = new ProducerRecord<>(
+                message.topic(), message.key().getBytes(), message.payload().getBytes());
+        message.cloudEventHeaders("ce_", source)
+                .forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
+        return record;
+    }
+
+    private static Receipt receipt(Exception failure) {
+        var error = Troubles.describe(failure);
+        if (failure instanceof RecordTooLargeException || failure instanceof RecordBatchTooLargeException) {
+            return new Receipt(Kind.REFUSED, "Too large for Kafka: " + error);
+        }
+        if (failure instanceof InvalidRecordException || failure instanceof InvalidTopicException) {
+            return new Receipt(Kind.REFUSED, error);
+        }
+        boolean ofTheTopic = failure instanceof TopicAuthorizationException
+                || failure instanceof org.apache.kafka.common.errors.RetriableException;
+        return new Receipt(ofTheTopic ? Kind.TOPIC_UNAVAILABLE : Kind.OUTAGE, error);
+    }
+
+    /** A record times out whether its partition is away or the whole cluster. Only asking the cluster tells which. */
+    private Future<List<Receipt>> blame(List<Receipt> receipts) {
+        if (receipts.stream().noneMatch(receipt -> receipt.kind() == Kind.TOPIC_UNAVAILABLE)) {
+            return succeededFuture(receipts);
+        }
+        return ping.get().map(receipts).otherwise(away -> {
+            var outage = new Receipt(Kind.OUTAGE, Troubles.describe(away));
+            return receipts.stream()
+                    .map(receipt -> receipt.kind() == Kind.TOPIC_UNAVAILABLE ? outage : receipt)
+                    .toList();
+        });
+    }
+}

@@ -1,0 +1,127 @@
+package io.evenkeel.infra.broker.kafka;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.security.JaasContext;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** The properties of Kafka's clients: our defaults, then the user's, then those that the guarantees rest on. */
+public final class KafkaSettings {
+    private static final Map<String, Object> PRODUCER_DEFAULTS = Map.of(
+            // Batches are formed before they reach the client, so waiting for more would only add latency.
+            "linger.ms", 0,
+            "batch.size", 128 * 1024,
+            // A missing topic must not hold up the others, and the outbox repeats what times out.
+            "max.block.ms", 100,
+            "request.timeout.ms", 5_000,
+            "delivery.timeout.ms", 6_000);
+
+    private static final Map<String, Object> CONSUMER_DEFAULTS = Map.of(
+            "max.poll.records", 2_000,
+            "fetch.max.bytes", 2 << 20,
+            // A dead or frozen node loses its partitions as soon as its shards.
+            "session.timeout.ms", 8_000,
+            "heartbeat.interval.ms", 500,
+            "default.api.timeout.ms", 3_000,
+            "allow.auto.create.topics", false);
+
+    private static final Map<String, Object> ADMIN_DEFAULTS =
+            Map.of("request.timeout.ms", 3_000, "default.api.timeout.ms", 3_000);
+
+    private static final Map<String, Object> FIXED = Map.of(
+            "acks",
+            "all",
+            "enable.idempotence",
+            true,
+            "enable.auto.commit",
+            false,
+            "auto.offset.reset",
+            "earliest",
+            "key.serializer",
+            ByteArraySerializer.class,
+            "value.serializer",
+            ByteArraySerializer.class,
+            "key.deserializer",
+            ByteArrayDeserializer.class,
+            "value.deserializer",
+            ByteArrayDeserializer.class);
+
+    private static final Set<String> OURS_TO_SET =
+            Set.of("bootstrap.servers", "group.id", "group.instance.id", "transactional.id", "partitioner.ignore.keys");
+
+    private final String servers;
+    private final Map<String, String> user;
+
+    public KafkaSettings(String servers, Map<String, String> user) {
+        this.servers = servers;
+        this.user = Map.copyOf(user);
+    }
+
+    /** Throws, naming the property, unless the clients would take all of the user's. */
+    public static void check(Map<String, String> user) {
+        for (var name : user.keySet()) {
+            if (FIXED.containsKey(name) || OURS_TO_SET.contains(name)) {
+                throw new IllegalArgumentException(name + " cannot be changed, as the guarantees rest on it");
+            }
+            if (Stream.of(ProducerConfig.configNames(), ConsumerConfig.configNames(), AdminClientConfig.configNames())
+                    .noneMatch(names -> names.contains(name))) {
+                throw new IllegalArgumentException(name + " is not a property of Kafka's clients");
+            }
+        }
+        var settings = new KafkaSettings("localhost:9092", user);
+        try {
+            new ConsumerConfig(settings.consumer("group"));
+            checkLogin(new ProducerConfig(settings.producer()));
+        } catch (KafkaException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    /** Kafka's own message would quote the line, password and all. */
+    @SuppressWarnings("UnusedException")
+    private static void checkLogin(ProducerConfig config) {
+        try {
+            if (config.getPassword("sasl.jaas.config") != null) {
+                JaasContext.loadClientContext(config.values());
+            }
+        } catch (IllegalArgumentException | KafkaException e) {
+            throw new IllegalArgumentException(
+                    "sasl.jaas.config must read: LoginModuleClass required username=\"...\" password=\"...\";");
+        }
+    }
+
+    String servers() {
+        return servers;
+    }
+
+    Map<String, Object> producer() {
+        return merge(PRODUCER_DEFAULTS, ProducerConfig.configNames());
+    }
+
+    Map<String, Object> consumer(String group) {
+        var properties = merge(CONSUMER_DEFAULTS, ConsumerConfig.configNames());
+        properties.put("group.id", group);
+        return properties;
+    }
+
+    Map<String, Object> admin() {
+        return merge(ADMIN_DEFAULTS, AdminClientConfig.configNames());
+    }
+
+    private Map<String, Object> merge(Map<String, Object> defaults, Set<String> known) {
+        var properties = new HashMap<>(defaults);
+        properties.put("enable.metrics.push", false);
+        properties.putAll(user);
+        properties.putAll(FIXED);
+        properties.put("bootstrap.servers", servers);
+        properties.keySet().retainAll(known);
+        return properties;
+    }
+}

@@ -1,0 +1,31 @@
+package io.evenkeel.infra.bus;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.async.Outage;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+
+/**
+ * Where one kind of request goes on this node's event bus. The instances of a verticle take turns.
+ *
+ * @param verticle the kind of verticle that answers
+ */
+public record Address<Q, A>(String verticle, String name) {
+    /** Longer than any of the waits that an answer may be held for. */
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
+
+    public Future<A> ask(Vertx vertx, Q request) {
+        var options = new io.vertx.core.eventbus.DeliveryOptions().setSendTimeout(TIMEOUT.toMillis());
+        return vertx.eventBus().<AsyncResult<A>>request(name, request, options).transform(reply -> {
+            if (reply.failed()) {
+                return failedFuture(new Outage("No " + verticle + " verticle is answering on this node"));
+            }
+            var answer = reply.result().body();
+            return answer.succeeded() ? succeededFuture(answer.result()) : failedFuture(answer.cause());
+        });
+    }
+}

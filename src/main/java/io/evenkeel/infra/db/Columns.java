@@ -1,0 +1,29 @@
+package io.evenkeel.infra.db;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.vertx.sqlclient.Row;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+
+/** Reads columns as we store them: text as UTF-8 bytes, which no collation folds, and times in UTC. */
+public final class Columns {
+    private Columns() {}
+
+    public static String text(Row row, int column) {
+        return row.getBuffer(column).toString(UTF_8);
+    }
+
+    public static @Nullable String textOrNull(Row row, int column) {
+        return row.getValue(column) == null ? null : text(row, column);
+    }
+
+    public static Instant time(Row row, int column) {
+        return row.getLocalDateTime(column).toInstant(ZoneOffset.UTC);
+    }
+
+    public static <E extends Enum<E>> E constant(Row row, int column, Class<E> type) {
+        return Enum.valueOf(type, row.getString(column));
+    }
+}

@@ -1,0 +1,138 @@
+package io.evenkeel.infra.db;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.async.Futures;
+import io.evenkeel.infra.async.Outage;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.NetClientOptions;
+import io.vertx.mysqlclient.MySQLBuilder;
+import io.vertx.sqlclient.Pool;
+import io.vertx.sqlclient.PoolOptions;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.RowSet;
+import io.vertx.sqlclient.SqlConnection;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A bounded pool of connections to one database. Every failure that is not the statement's own fault is an {@link Outage}. */
+public final class Database implements Session {
+    /**
+     * The server ends a connection that stands idle for 10 s, which frees the locks of a frozen node. MariaDB would
+     * turn a long IN list into a join, which locks rows that are not on the list.
+     */
+    private static final String SESSION =
+            """
+            SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
+            SET autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
+                wait_timeout = 10, net_read_timeout = 10, net_write_timeout = 10, innodb_lock_wait_timeout = 4
+                /*M! , in_predicate_conversion_threshold = 0 */""";
+
+    /** The pool drops an idle connection well before the server would. */
+    private static final int IDLE_SECONDS = 6;
+    /** The client has no query timeout, so a connection that stays silent for this long is closed. */
+    private static final int SILENCE_SECONDS = 20;
+
+    private static final int CONNECT_SECONDS = 3;
+    private static final int MAX_WAITING = 4_000;
+    private static final int MAX_ATTEMPTS = 20;
+    /** Long enough to outlast the locks of a frozen node. */
+    private static final Duration RETRY_FOR = Duration.ofSeconds(11);
+
+    private final DatabaseUrl url;
+    private final Pool pool;
+
+    public Database(Vertx vertx, DatabaseUrl url, int connections) {
+        this.url = url;
+        this.pool = MySQLBuilder.pool()
+                .using(vertx)
+                .connectingTo(url.connectOptions())
+                .with(new PoolOptions()
+                        .setMaxSize(connections)
+                        .setMaxWaitQueueSize(MAX_WAITING)
+                        .setIdleTimeout(IDLE_SECONDS)
+                        .setConnectionTimeout(CONNECT_SECONDS))
+                .with(new NetClientOptions()
+                        .setConnectTimeout(CONNECT_SECONDS * 1_000)
+                        .setReadIdleTimeout(SILENCE_SECONDS))
+                .withConnectHandler(
+                        connection -> connection.query(SESSION).execute().eventually(connection::close))
+                .build();
+    }
+
+    @Override
+    public Future<List<RowSet<Row>>> runAll(List<Sql> statements) {
+        return withConnection(connection -> session(connection).runAll(statements));
+    }
+
+    /**
+     * Runs {@code work} and commits. If it loses a race, it is run again from the start, so it must have no effect
+     * outside the transaction. After an outage the commit may or may not have happened.
+     */
+    public <T> Future<T> transaction(Function<Transaction, Future<T>> work) {
+        return retrying(() -> once(Sql.of("BEGIN"), work), 1, System.nanoTime());
+    }
+
+    /** Commits the writes that {@code work} queues in a single round trip, so no lock ever waits for this node. */
+    public Future<Void> write(java.util.function.Consumer<Transaction> work) {
+        return transaction(transaction -> {
+            work.accept(transaction);
+            return succeededFuture();
+        });
+    }
+
+    /** Succeeds if the server answers and takes writes. */
+    public Future<Void> checkWritable() {
+        return count(Sql.of("SELECT @@read_only IN (1, 'ON')"))
+                .compose(readOnly -> readOnly == 0
+                        ? succeededFuture()
+                        : failedFuture(new Outage("The database at " + url + " is read-only")));
+    }
+
+    public Future<Void> close() {
+        return pool.close();
+    }
+
+    private <T> Future<T> retrying(Supplier<Future<T>> transaction, int attempt, long started) {
+        return transaction.get().recover(failure -> {
+            if (!(failure instanceof Contention)) {
+                return failedFuture(failure);
+            }
+            return attempt < MAX_ATTEMPTS && System.nanoTime() - started < RETRY_FOR.toNanos()
+                    ? retrying(transaction, attempt + 1, started)
+                    : failedFuture(new Outage("Other transactions keep getting in the way", failure));
+        });
+    }
+
+    private <T> Future<T> once(Sql begin, Function<Transaction, Future<T>> work) {
+        return withConnection(connection -> {
+            var transaction = new Transaction(session(connection), begin);
+            return Futures.attempt(() -> work.apply(transaction))
+                    .compose(result -> transaction.run(Sql.of("COMMIT")).map(result))
+                    .recover(failure ->
+                            connection.query("ROLLBACK").execute().transform(ignored -> failedFuture(failure)));
+        });
+    }
+
+    private <T> Future<T> withConnection(Function<SqlConnection, Future<T>> work) {
+        return pool.getConnection()
+                .recover(failure -> failedFuture(new Outage("No connection to the database at " + url, failure)))
+                .compose(connection ->
+                        Futures.attempt(() -> work.apply(connection)).onComplete(ignored -> connection.close()));
+    }
+
+    private Session session(SqlConnection connection) {
+        return statements -> connection
+                .query(Sql.join(";", statements).text())
+                .execute()
+                .recover(failure -> failedFuture(SqlErrors.classify(failure, url)))
+                .map(first ->
+                        Stream.iterate(first, Objects::nonNull, RowSet::next).toList());
+    }
+}

@@ -1,0 +1,125 @@
+package io.evenkeel.infra.db;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.vertx.core.net.ClientSSLOptions;
+import io.vertx.core.net.PemTrustOptions;
+import io.vertx.mysqlclient.MySQLConnectOptions;
+import io.vertx.mysqlclient.SslMode;
+import java.net.URLDecoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code mysql://user:password@host:port/name?sslMode=&sslCa=}. Neither {@link #toString} nor an error shows the password.
+ *
+ * @param name the database, or empty for the server as a whole
+ */
+public record DatabaseUrl(
+        String user, String password, String host, int port, String name, SslMode sslMode, @Nullable String sslCa) {
+    private static final int DEFAULT_PORT = 3306;
+    private static final Pattern FORM = Pattern.compile(
+            "(?:mysql|mariadb)://(?<user>[^:/]+)(?::(?<password>.*))?@(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])"
+                    + "(?::(?<port>\\d{1,5}))?(?:/(?<name>[^/?]*))?(?:\\?(?<query>.*))?");
+
+    public static DatabaseUrl parse(String url) {
+        var parts = FORM.matcher(url);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("expected mysql://user:password@host:port");
+        }
+        int port = parts.group("port") == null ? DEFAULT_PORT : Integer.parseInt(parts.group("port"));
+        if (port < 1 || port > 65_535) {
+            throw new IllegalArgumentException("the port must be from 1 to 65535");
+        }
+        var name = decode(parts.group("name"));
+        if (!name.isEmpty() && !name.matches("[\\w$-]{1,64}")) {
+            throw new IllegalArgumentException("the database's name may have only letters, digits, _, - and $");
+        }
+        var query = query(parts.group("query"));
+        var sslCa = query.get("sslCa");
+        return new DatabaseUrl(
+                decode(parts.group("user")),
+                decode(parts.group("password")),
+                parts.group("host"),
+                port,
+                name,
+                sslMode(query.get("sslMode"), sslCa),
+                sslCa);
+    }
+
+    public DatabaseUrl withName(String database) {
+        return new DatabaseUrl(user, password, host, port, database, sslMode, sslCa);
+    }
+
+    @Override
+    public String toString() {
+        return host + ":" + port + (name.isEmpty() ? "" : "/" + name);
+    }
+
+    MySQLConnectOptions connectOptions() {
+        var options = new MySQLConnectOptions()
+                .setHost(host.replaceAll("[\\[\\]]", ""))
+                .setPort(port)
+                .setUser(user)
+                .setPassword(password)
+                .setDatabase(name)
+                .setCharacterEncoding(UTF_8.name())
+                .setSslMode(sslMode);
+        var tls = new ClientSSLOptions()
+                .setHostnameVerificationAlgorithm(sslMode == SslMode.VERIFY_IDENTITY ? "HTTPS" : "");
+        if (sslCa != null) {
+            tls.setTrustOptions(new PemTrustOptions().addCertPath(sslCa));
+        } else {
+            tls.setTrustAll(sslMode != SslMode.VERIFY_IDENTITY);
+        }
+        return options.setSslOptions(tls);
+    }
+
+    private static Map<String, String> query(@Nullable String query) {
+        var values = new HashMap<String, String>();
+        for (var pair : query == null || query.isEmpty() ? new String[0] : query.split("&", -1)) {
+            var parts = pair.split("=", 2);
+            if (parts.length < 2 || !Set.of("sslMode", "sslCa").contains(parts[0])) {
+                throw new IllegalArgumentException(
+                        "unknown parameter '" + parts[0] + "'; there are sslMode=MODE and sslCa=FILE");
+            }
+            values.put(parts[0], decode(parts[1]));
+        }
+        return values;
+    }
+
+    private static SslMode sslMode(@Nullable String named, @Nullable String sslCa) {
+        var name = requireNonNullElse(named, sslCa == null ? "PREFERRED" : "VERIFY_CA")
+                .replace('-', '_');
+        var mode = Stream.of(SslMode.values())
+                .filter(each -> each.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("sslMode must be one of " + List.of(SslMode.values())));
+        if (mode == SslMode.VERIFY_CA && sslCa == null) {
+            throw new IllegalArgumentException("sslMode=VERIFY_CA needs sslCa=FILE");
+        }
+        if (sslCa != null && mode != SslMode.VERIFY_CA && mode != SslMode.VERIFY_IDENTITY) {
+            throw new IllegalArgumentException("sslCa needs sslMode=VERIFY_CA or VERIFY_IDENTITY");
+        }
+        if (sslCa != null && !Files.isReadable(Path.of(sslCa))) {
+            throw new IllegalArgumentException("cannot read the sslCa file " + sslCa);
+        }
+        return mode;
+    }
+
+    private static String decode(@Nullable String part) {
+        if (part != null && Pattern.compile("%(?!\\p{XDigit}{2})").matcher(part).find()) {
+            throw new IllegalArgumentException("write a percent sign as %25");
+        }
+        // Outside a form, a plus sign is itself.
+        return part == null ? "" : URLDecoder.decode(part.replace("+", "%2B"), UTF_8);
+    }
+}

@@ -1,0 +1,62 @@
+package io.evenkeel.infra.local;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** A program to run, with its output going to a log file that an error quotes from. No shell is involved. */
+public record Command(List<String> words, Map<String, String> environment, Path directory, Path log) {
+    private static final Duration TIMEOUT = Duration.ofMinutes(10);
+    private static final int QUOTED_LINES = 6;
+
+    /** Looks for a program on the PATH. */
+    public static Optional<Path> find(String program) {
+        return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+                .filter(folder -> !folder.isEmpty())
+                .map(folder -> Path.of(folder, program))
+                .filter(Files::isExecutable)
+                .findFirst();
+    }
+
+    public Process start() throws IOException {
+        var builder = new ProcessBuilder(words)
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile());
+        builder.environment().keySet().removeIf(name -> name.startsWith("EVENKEEL_"));
+        builder.environment().putAll(environment);
+        return builder.start();
+    }
+
+    /** Runs it to its end, and returns what it printed. */
+    public String run() throws IOException, InterruptedException {
+        var process = start();
+        try {
+            if (!process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS) || process.exitValue() != 0) {
+                throw failure("failed");
+            }
+            return Files.readString(log, ISO_8859_1);
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    public IOException failure(String what) throws IOException {
+        var lines = Files.readAllLines(log, ISO_8859_1);
+        return new IOException("%s %s. The end of %s reads: %s"
+                .formatted(
+                        Path.of(words.get(0)).getFileName(),
+                        what,
+                        log,
+                        String.join(" | ", lines.subList(Math.max(0, lines.size() - QUOTED_LINES), lines.size()))));
+    }
+}

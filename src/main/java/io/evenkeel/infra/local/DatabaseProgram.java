@@ -1,0 +1,112 @@
+package io.evenkeel.infra.local;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The {@code mariadbd} or {@code mysqld} that a local database runs on. */
+public record DatabaseProgram(Flavour flavour, Path server, Map<String, String> environment) {
+    /** Neither can open the other's data. */
+    public enum Flavour {
+        MARIADB,
+        MYSQL
+    }
+
+    /** The machine's own server if it has one of the wanted flavours, or else one from the cache. */
+    static DatabaseProgram obtain(List<Flavour> wanted, Path work) throws IOException, InterruptedException {
+        for (var name : List.of("mariadbd", "mysqld")) {
+            var server = Command.find(name);
+            if (server.isPresent()) {
+                var version = new Command(
+                                List.of(server.get().toString(), "--no-defaults", "--version"),
+                                Map.of(),
+                                work,
+                                work.resolve("version.log"))
+                        .run();
+                var flavour = version.contains("MariaDB") ? Flavour.MARIADB : Flavour.MYSQL;
+                if (wanted.contains(flavour)) {
+                    return new DatabaseProgram(flavour, server.get().toRealPath(), Map.of());
+                }
+            }
+        }
+        var advice = "Install one with `" + installCommand(wanted.get(0)) + "`, or pass --database URL";
+        IOException failure = null;
+        for (var flavour : wanted) {
+            try {
+                var program = unpack(flavour);
+                if (program.isPresent()) {
+                    return program.get();
+                }
+            } catch (IOException e) {
+                failure = e;
+            }
+        }
+        throw new IOException("This machine has no database server, and none could be unpacked. " + advice, failure);
+    }
+
+    /** Makes the system tables in {@code directory}, which is named relative to {@code home}. */
+    void initialise(Path home, String directory) throws IOException, InterruptedException {
+        var words =
+                switch (flavour) {
+                    // The script splits paths at spaces, so it gets only relative ones.
+                    case MARIADB ->
+                        List.of(
+                                prefix().resolve("bin/mariadb-install-db").toString(),
+                                "--no-defaults",
+                                "--basedir=" + linkTo(home),
+                                "--datadir=./" + directory,
+                                "--auth-root-authentication-method=socket",
+                                "--skip-name-resolve",
+                                "--skip-test-db",
+                                "--innodb-log-file-size=16M");
+                    case MYSQL -> arguments(home.resolve(directory), List.of("--initialize-insecure"));
+                };
+        new Command(words, environment, home, home.resolve("initialise.log")).run();
+    }
+
+    List<String> arguments(Path data, List<String> options) {
+        return Stream.concat(
+                        Stream.of(
+                                server.toString(),
+                                "--no-defaults",
+                                "--basedir=" + prefix(),
+                                "--datadir=" + data,
+                                "--user=" + System.getProperty("user.name")),
+                        options.stream())
+                .toList();
+    }
+
+    private Path prefix() {
+        return server.resolve("../..").normalize();
+    }
+
+    private String linkTo(Path home) throws IOException {
+        Files.deleteIfExists(home.resolve("program"));
+        return "./"
+                + Files.createSymbolicLink(home.resolve("program"), prefix()).getFileName();
+    }
+
+    private static Optional<DatabaseProgram> unpack(Flavour flavour) throws IOException, InterruptedException {
+        return switch (flavour) {
+            case MARIADB ->
+                Packages.debian("mariadb", List.of("mariadb-server-core", "mariadb-client-core"))
+                        .map(at ->
+                                new DatabaseProgram(flavour, at.prefix().resolve("sbin/mariadbd"), at.environment()));
+            case MYSQL ->
+                Packages.conda("mysql", "mysql-server=8.4")
+                        .map(at -> new DatabaseProgram(flavour, at.prefix().resolve("bin/mysqld"), at.environment()));
+        };
+    }
+
+    private static String installCommand(Flavour flavour) {
+        if (System.getProperty("os.name").startsWith("Mac")) {
+            return flavour == Flavour.MARIADB ? "brew install mariadb" : "brew install mysql";
+        }
+        var tool = Command.find("dnf").isPresent() ? "dnf" : "apt-get";
+        return "sudo " + tool + " install " + (flavour == Flavour.MARIADB ? "mariadb-server" : "mysql-server");
+    }
+}

@@ -1,0 +1,98 @@
+package io.evenkeel.infra.local;
+
+import io.evenkeel.infra.local.DatabaseProgram.Flavour;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** A private MariaDB or MySQL with one user, whose password is generated. Commits are as durable as in production. */
+public record LocalDatabase(String url, ProcessHandle process) implements LocalServer {
+    private static final List<String> OPTIONS = List.of(
+            "--bind-address=" + Ports.LOOPBACK,
+            // Relative to the data, as a socket's path may have only about 100 bytes.
+            "--socket=socket",
+            "--pid-file=pid",
+            "--skip-name-resolve",
+            "--skip-log-bin",
+            "--max-connections=500",
+            "--performance-schema=OFF",
+            "--innodb-flush-log-at-trx-commit=1",
+            "--innodb-buffer-pool-size=1G",
+            "--loose-mysqlx=OFF");
+
+    private static final String ACCOUNTS =
+            """
+            CREATE USER IF NOT EXISTS evenkeel@'127.0.0.1';
+            ALTER USER evenkeel@'127.0.0.1' IDENTIFIED BY '%s';
+            GRANT ALL ON *.* TO evenkeel@'127.0.0.1' WITH GRANT OPTION;
+            DROP USER IF EXISTS root@localhost;
+            """;
+
+    /**
+     * Starts the server on the data in {@code home}, which it makes if there are none.
+     *
+     * @param flavours those that will do for new data, the preferred one first
+     * @param options further options for the server
+     */
+    public static LocalDatabase start(Path home, List<Flavour> flavours, List<String> options)
+            throws IOException, InterruptedException {
+        Child.endLeftover(PrivateFiles.directory(home));
+        var stored = Stream.of(Flavour.values())
+                .filter(flavour -> Files.exists(data(home, flavour)))
+                .toList();
+        var program = DatabaseProgram.obtain(stored.isEmpty() ? flavours : stored, home);
+        var data = data(home, program.flavour());
+        if (stored.isEmpty()) {
+            // Under a name of its own first: a start that was killed leaves half-made data, and maybe a program still
+            // at them.
+            var draft = "draft-" + UUID.randomUUID();
+            program.initialise(home, draft);
+            Files.move(home.resolve(draft), data);
+        }
+        var password = password(home.resolve("password"));
+        var accounts = home.resolve("accounts.sql");
+        PrivateFiles.write(accounts, ACCOUNTS.formatted(password));
+        int port = Ports.remembered(home.resolve("port"));
+        var all = Stream.of(
+                        OPTIONS,
+                        List.of("--port=" + port, "--init-file=" + accounts, redoLog(program.flavour())),
+                        options)
+                .flatMap(List::stream)
+                .toList();
+        var command =
+                new Command(program.arguments(data, all), program.environment(), home, home.resolve("server.log"));
+        var process = Child.start(command, () -> Ports.isOpen(port));
+        return new LocalDatabase(
+                "mysql://evenkeel:%s@%s:%d?sslMode=DISABLED".formatted(password, Ports.LOOPBACK, port), process);
+    }
+
+    @Override
+    public void close() {
+        Child.end(process);
+    }
+
+    @Override
+    public String toString() {
+        return "the local database";
+    }
+
+    private static Path data(Path home, Flavour flavour) {
+        return home.resolve(flavour.name().toLowerCase(Locale.ROOT));
+    }
+
+    /** The default of about 100 MB fills within seconds under load, and then every commit waits for pages to be written. */
+    private static String redoLog(Flavour flavour) {
+        return flavour == Flavour.MARIADB ? "--innodb-log-file-size=512M" : "--innodb-redo-log-capacity=512M";
+    }
+
+    private static String password(Path file) throws IOException {
+        if (!Files.exists(file)) {
+            PrivateFiles.write(file, UUID.randomUUID().toString().replace("-", ""));
+        }
+        return Files.readString(file).strip();
+    }
+}

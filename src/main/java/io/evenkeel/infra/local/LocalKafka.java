@@ -1,0 +1,86 @@
+package io.evenkeel.infra.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+
+/** A Kafka of one node, inside this JVM. */
+public record LocalKafka(String url, KafkaRaftServer server) implements LocalServer {
+    private static final int NODE = 1;
+
+    /** Starts it on the data in {@code home}, with {@code overrides} on top of the broker's settings. */
+    public static LocalKafka start(Path home, Map<String, String> overrides) throws IOException {
+        var data = PrivateFiles.directory(home).resolve("log");
+        var address = Ports.LOOPBACK + ":" + Ports.remembered(home.resolve("port"));
+        var controller = Ports.LOOPBACK + ":" + Ports.remembered(home.resolve("controller-port"));
+        var settings = new HashMap<>(settings(data, address, controller));
+        settings.putAll(overrides);
+        format(data, clusterId(home.resolve("cluster-id")));
+        var server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
+        server.startup();
+        return new LocalKafka("kafka://" + address, server);
+    }
+
+    @Override
+    public void close() {
+        server.shutdown();
+        server.awaitShutdown();
+    }
+
+    private static Map<String, String> settings(Path data, String address, String controller) {
+        return Map.ofEntries(
+                Map.entry("process.roles", "broker,controller"),
+                Map.entry("node.id", Integer.toString(NODE)),
+                Map.entry("log.dirs", data.toString()),
+                Map.entry("listeners", "PLAINTEXT://" + address + ",CONTROLLER://" + controller),
+                Map.entry("controller.listener.names", "CONTROLLER"),
+                Map.entry("controller.quorum.voters", NODE + "@" + controller),
+                Map.entry("offsets.topic.replication.factor", "1"),
+                Map.entry("offsets.topic.num.partitions", "1"),
+                Map.entry("transaction.state.log.replication.factor", "1"),
+                Map.entry("transaction.state.log.min.isr", "1"),
+                Map.entry("group.initial.rebalance.delay.ms", "0"),
+                Map.entry("group.coordinator.append.linger.ms", "0"),
+                // After kill -9 the broker must wait until its own last session has run out.
+                Map.entry("broker.session.timeout.ms", "2000"),
+                Map.entry("broker.heartbeat.interval.ms", "500"),
+                // It shares the heap and the cores with the shop.
+                Map.entry("log.cleaner.dedupe.buffer.size", Integer.toString(2 << 20)),
+                Map.entry("num.network.threads", "1"),
+                Map.entry("num.io.threads", "2"));
+    }
+
+    private static String clusterId(Path file) throws IOException {
+        if (!Files.exists(file)) {
+            PrivateFiles.write(file, Uuid.randomUuid().toString());
+        }
+        return Files.readString(file).strip();
+    }
+
+    private static void format(Path data, String clusterId) throws IOException {
+        try {
+            new Formatter()
+                    .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
+                    .setNodeId(NODE)
+                    .setClusterId(clusterId)
+                    .setControllerListenerName("CONTROLLER")
+                    .addDirectory(data.toString())
+                    .setMetadataLogDirectory(data.toString())
+                    .setIgnoreFormatted(true)
+                    .run();
+        } catch (Exception e) {
+            throw new IOException("Cannot prepare Kafka's data in " + data, e);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.evenkeel.infra.local;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Ports on loopback. */
+public final class Ports {
+    public static final String LOOPBACK = "127.0.0.1";
+
+    private Ports() {}
+
+    /** The port last noted in {@code file} if it is still free, so that other nodes find a restarted server; or else any. */
+    public static int remembered(Path file) throws IOException {
+        int port = Files.exists(file) ? Integer.parseInt(Files.readString(file).strip()) : 0;
+        if (port == 0 || !isFree(port)) {
+            port = free();
+            PrivateFiles.write(file, Integer.toString(port));
+        }
+        return port;
+    }
+
+    public static int free() throws IOException {
+        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    static boolean isOpen(int port) {
+        try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return socket.isConnected();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static boolean isFree(int port) {
+        try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.isBound();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

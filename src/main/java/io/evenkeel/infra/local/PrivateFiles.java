@@ -1,0 +1,30 @@
+package io.evenkeel.infra.local;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** Files that only their owner may read, and that a crash never leaves half made. */
+public final class PrivateFiles {
+    private PrivateFiles() {}
+
+    public static void write(Path file, String text) throws IOException {
+        var draft = Files.createTempFile(
+                file.getParent(),
+                "draft",
+                null,
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        Files.move(Files.writeString(draft, text), file, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    public static Path directory(Path directory) throws IOException {
+        return Files.createDirectories(
+                directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    }
+
+    public static void deleteTree(Path root) throws IOException {
+        org.apache.kafka.common.utils.Utils.delete(root.toFile());
+    }
+}

@@ -1,0 +1,20 @@
+package io.evenkeel.pattern.idempotency;
+
+import io.evenkeel.infra.data.Digests;
+import io.evenkeel.infra.data.Json;
+import io.vertx.core.buffer.Buffer;
+import java.util.List;
+
+/**
+ * A client's key, and a digest of the request that came with it.
+ *
+ * @param fingerprint equal for requests that mean the same, however their JSON was laid out
+ */
+public record IdempotencyKey(String key, Buffer fingerprint) {
+    private static final int FINGERPRINT_BYTES = 16;
+
+    /** Fingerprints are stored, so {@code content} must be the same in every release for the same request. */
+    public static IdempotencyKey of(String key, List<?> content) {
+        return new IdempotencyKey(key, Digests.sha256(Json.write(content)).getBuffer(0, FINGERPRINT_BYTES));
+    }
+}

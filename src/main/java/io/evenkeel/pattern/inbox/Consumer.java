@@ -1,0 +1,92 @@
+package io.evenkeel.pattern.inbox;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.async.Bisection;
+import io.evenkeel.infra.async.Loop;
+import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.broker.Delivery;
+import io.evenkeel.infra.broker.Receiver;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Feeds a handler with batches, and acknowledges each once it is handled. An outage is waited out with the batch in
+ * hand. A message that itself fails is tried alone three times and then kept as a dead letter.
+ */
+public final class Consumer {
+    private static final Logger LOG = LoggerFactory.getLogger(Consumer.class);
+    private static final int ATTEMPTS = 3;
+    private static final Duration REPLAY_INTERVAL = Duration.ofSeconds(1);
+
+    /** Commits the effect of all the messages and then sends any replies. It must bear getting a message again. */
+    public interface Handler {
+        Future<Void> handle(List<Delivery> messages);
+    }
+
+    private final Receiver receiver;
+    private final FailedMessages failed;
+    private final Handler handler;
+    private final Loop receiving;
+    private final Loop replaying;
+    private List<Delivery> unfinished = List.of();
+
+    /** Starts to consume on {@code context}. */
+    public Consumer(Context context, Troubles troubles, Receiver receiver, FailedMessages failed, Handler handler) {
+        this.receiver = receiver;
+        this.failed = failed;
+        this.handler = handler;
+        var name = failed.table().source();
+        this.receiving = new Loop(context, troubles, name, this::receive).start();
+        this.replaying = new Loop(context, troubles, name + " replay", this::replay).start();
+    }
+
+    public Future<Void> joined() {
+        return receiver.joined();
+    }
+
+    /** Finishes the batch in flight, and leaves the group. */
+    public Future<Void> stop() {
+        return Future.join(receiving.stop(), replaying.stop()).transform(ignored -> receiver.close());
+    }
+
+    private Future<Duration> receive() {
+        return (unfinished.isEmpty() ? receiver.receive() : succeededFuture(unfinished))
+                .compose(batch -> {
+                    unfinished = batch;
+                    return handle(batch);
+                })
+                .compose(ignored -> {
+                    unfinished = List.of();
+                    return receiver.acknowledge();
+                })
+                .map(Duration.ZERO);
+    }
+
+    private Future<Duration> replay() {
+        return failed.due()
+                .compose(due -> due.isEmpty()
+                        ? failed.table().purge().map(REPLAY_INTERVAL)
+                        : handle(List.copyOf(due.values()))
+                                .compose(ignored -> failed.forget(due.keySet()))
+                                .map(Duration.ZERO));
+    }
+
+    private Future<Void> handle(List<Delivery> batch) {
+        return batch.isEmpty()
+                ? succeededFuture()
+                : Bisection.run(batch, handler::handle, (message, failure) -> retry(message, failure, 1));
+    }
+
+    private Future<Void> retry(Delivery message, Throwable failure, int attempts) {
+        if (attempts == ATTEMPTS) {
+            LOG.debug("A message on {} is a dead letter", message.topic(), failure);
+            return failed.bury(message, failure, attempts);
+        }
+        return Bisection.run(List.of(message), handler::handle, (same, again) -> retry(message, again, attempts + 1));
+    }
+}

@@ -1,0 +1,91 @@
+package io.evenkeel.pattern.inbox;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.stream.Collectors.toMap;
+
+import io.evenkeel.infra.async.Budget;
+import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.broker.Delivery;
+import io.evenkeel.infra.data.Digests;
+import io.evenkeel.infra.db.Columns;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.pattern.deadletter.DeadLetterTable;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.sqlclient.Row;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** The table {@code dead_letters} of one service, as its consumer uses it. */
+public final class FailedMessages {
+    private static final int REPLAY_ROWS = 500;
+    private static final int REPLAY_BYTES = 2 << 20;
+
+    private final Database database;
+    private final DeadLetterTable table;
+
+    /** The service's dead letters, listed under the name {@code source}. */
+    public FailedMessages(String source, Database database) {
+        this.database = database;
+        this.table = new DeadLetterTable(source, database, Sql.name("dead_letters"), Sql.of("0"));
+    }
+
+    public DeadLetterTable table() {
+        return table;
+    }
+
+    /** Keeps a message as a dead letter. If it is one already, or was discarded, nothing changes; a replay that failed is dead again. */
+    Future<Void> bury(Delivery message, Throwable failure, int attempts) {
+        var digest = Digests.sha256(Buffer.buffer()
+                .appendInt(message.key().length())
+                .appendBuffer(message.key())
+                .appendBuffer(message.payload()));
+        return database.run(Sql.of(
+                        """
+                INSERT INTO dead_letters (digest, topic, message_key, payload, error, attempts, failed_at, state)
+                VALUES (?, ?, ?, ?, ?, ?, UTC_TIMESTAMP(6), 'DEAD')
+                ON DUPLICATE KEY UPDATE
+                    error = IF(state = 'DUE', VALUES(error), error),
+                    attempts = IF(state = 'DUE', VALUES(attempts), attempts),
+                    failed_at = IF(state = 'DUE', VALUES(failed_at), failed_at),
+                    state = IF(state = 'DUE', 'DEAD', state)""",
+                        digest,
+                        message.topic(),
+                        message.key(),
+                        message.payload(),
+                        DeadLetterTable.brief(Troubles.describe(failure)),
+                        attempts))
+                .mapEmpty();
+    }
+
+    /** Some of the messages that are marked for replay, by id. */
+    Future<SortedMap<Long, Delivery>> due() {
+        return database.list(
+                        Sql.of(
+                                "SELECT id, LENGTH(payload) FROM dead_letters WHERE state = 'DUE' ORDER BY due_at, id LIMIT ?",
+                                REPLAY_ROWS),
+                        Function.identity())
+                .map(rows -> Budget.prefix(rows, row -> row.getLong(1), REPLAY_BYTES).stream()
+                        .map(row -> row.getLong(0))
+                        .toList())
+                .compose(ids -> ids.isEmpty()
+                        ? succeededFuture(List.<Row>of())
+                        : database.list(
+                                Sql.of("SELECT id, topic, message_key, payload FROM dead_letters WHERE id IN (?)", ids),
+                                Function.identity()))
+                .map(rows -> new TreeMap<>(rows.stream()
+                        .collect(toMap(
+                                row -> row.getLong(0),
+                                row -> new Delivery(Columns.text(row, 1), row.getBuffer(2), row.getBuffer(3))))));
+    }
+
+    /** Deletes those of the replayed messages that have not been buried again. */
+    Future<Void> forget(Set<Long> ids) {
+        return database.run(Sql.of("DELETE FROM dead_letters WHERE id IN (?) AND state = 'DUE'", ids))
+                .mapEmpty();
+    }
+}

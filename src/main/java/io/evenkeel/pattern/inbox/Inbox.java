@@ -1,0 +1,58 @@
+package io.evenkeel.pattern.inbox;
+
+import io.evenkeel.infra.data.Json;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.infra.db.Transaction;
+import io.evenkeel.infra.db.WorkingSet;
+import io.vertx.core.Future;
+import io.vertx.sqlclient.Row;
+import java.util.Collection;
+import java.util.Map;
+
+/**
+ * One handler's record of what it has done, by business key.
+ *
+ * @param effect the type of that record, which is stored as JSON
+ */
+public record Inbox<E>(String handler, Class<E> effect) {
+    /** What the handler had done once it had seen this version. */
+    public record Entry<E>(long version, E effect) {}
+
+    /** Locks the entries that exist. If another node adds one of the others meanwhile, {@link #save} loses and the batch starts again. */
+    public Future<WorkingSet<Entry<E>>> lock(Transaction transaction, Collection<String> keys) {
+        return transaction
+                .byKey(keys, wanted -> Sql.of("? FOR UPDATE", select(wanted)), this::read)
+                .map(WorkingSet::new);
+    }
+
+    public void save(Transaction transaction, WorkingSet<Entry<E>> entries) {
+        transaction.write(entries.added(), this::insert);
+        transaction.write(
+                entries.updated(),
+                rows -> Sql.of(
+                        "? ON DUPLICATE KEY UPDATE version = VALUES(version), effect = VALUES(effect)", insert(rows)));
+    }
+
+    private Sql select(Collection<String> keys) {
+        return Sql.of(
+                "SELECT business_key, version, effect FROM inbox FORCE INDEX (PRIMARY) WHERE handler = ? AND business_key IN (?)",
+                handler,
+                keys);
+    }
+
+    private Sql insert(Collection<Map.Entry<String, Entry<E>>> entries) {
+        return Sql.of(
+                "INSERT INTO inbox (handler, business_key, version, effect) VALUES ?",
+                Sql.rows(
+                        entries,
+                        row -> Sql.row(
+                                handler,
+                                row.getKey(),
+                                row.getValue().version(),
+                                Json.write(row.getValue().effect()))));
+    }
+
+    private Entry<E> read(Row row) {
+        return new Entry<>(row.getLong(1), Json.read(row.getBuffer(2), effect));
+    }
+}

@@ -1,0 +1,83 @@
+package io.evenkeel.pattern.outbox;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
+import io.evenkeel.infra.broker.Message;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.infra.db.Transaction;
+import io.evenkeel.pattern.deadletter.DeadLetterTable;
+import io.vertx.core.Vertx;
+import java.util.Collection;
+import java.util.List;
+
+/** An outbox table, as a writer sees it. */
+public record Outbox(String table) {
+    public static final int SHARDS = 16;
+    static final String NUDGE = "outbox.nudge";
+
+    /** Adds messages to the caller's transaction. Lock the business row first, or two writers of one key have no order. */
+    public void add(Transaction transaction, List<Message> messages) {
+        transaction.write(
+                messages,
+                all -> Sql.of(
+                        "INSERT INTO ? (topic, message_key, type, message_id, created_at, payload) VALUES ?",
+                        name(),
+                        Sql.rows(
+                                all,
+                                message -> Sql.row(
+                                        message.topic(),
+                                        message.key(),
+                                        message.type(),
+                                        message.id(),
+                                        message.time(),
+                                        message.payload()))));
+    }
+
+    /** Tells this node's pollers that there is something to send, so that they need not wait for their next look. */
+    public void nudge(Vertx vertx) {
+        vertx.eventBus().publish(NUDGE, null);
+    }
+
+    public DeadLetterTable deadLetters(Database database) {
+        var waitingBehind = Sql.of(
+                """
+                (SELECT COUNT(*) FROM ? later FORCE INDEX (by_key)
+                 WHERE later.holds = TRUE AND later.topic = dead.topic AND later.message_key = dead.message_key
+                     AND later.id > dead.id AND dead.holds)""",
+                parked());
+        return new DeadLetterTable("outbox", database, parked(), waitingBehind);
+    }
+
+    Sql name() {
+        return Sql.name(table);
+    }
+
+    Sql parked() {
+        return Sql.name(table + "_parked");
+    }
+
+    /** The table, narrowed to the partitions of some shards. */
+    Sql partitions(Collection<Integer> shards) {
+        return Sql.of(
+                "? PARTITION (?)",
+                name(),
+                shards.stream().map(shard -> Sql.of("p?", shard)).toList());
+    }
+
+    /**
+     * Deletes by the whole primary key and through no other plan. A scan, or a lookup by id alone, would also lock a
+     * neighbouring row whose writer has not committed yet, and wait for it.
+     */
+    void delete(Transaction transaction, List<OutboxRow> rows) {
+        rows.stream()
+                .collect(groupingBy(OutboxRow::shard, mapping(OutboxRow::id, toList())))
+                .forEach((shard, ids) -> transaction.write(Sql.of(
+                        "DELETE sent FROM ? sent FORCE INDEX (PRIMARY) WHERE shard = ? AND id IN (?)",
+                        partitions(List.of(shard)),
+                        shard,
+                        ids)));
+    }
+}

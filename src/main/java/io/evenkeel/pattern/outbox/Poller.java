@@ -1,0 +1,100 @@
+package io.evenkeel.pattern.outbox;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.broker.Message;
+import io.evenkeel.infra.broker.Receipt;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.pattern.lease.Leases;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Takes one batch at a time from the leased shards to the broker. No lock is held while it sends, and a row has no
+ * "sending" state: whatever a crash interrupts is still in the outbox, and is sent again.
+ */
+final class Poller {
+    private static final Duration RELEASE_INTERVAL = Duration.ofMillis(100);
+
+    private final Outbox outbox;
+    private final Polling polling;
+    private final Leases leases;
+    private final Scanner scanner;
+    private final Parking parking;
+    private final TopicHealth topics;
+    private final Waves waves;
+    private long nextRelease = System.nanoTime();
+    private boolean anyParked;
+    private int idleLooks;
+
+    Poller(
+            Database database,
+            Outbox outbox,
+            Polling polling,
+            Leases leases,
+            Troubles troubles,
+            Function<List<Message>, Future<List<Receipt>>> publish) {
+        this.outbox = outbox;
+        this.polling = polling;
+        this.leases = leases;
+        this.scanner = new Scanner(database, outbox);
+        this.parking = new Parking(database, outbox);
+        this.topics = new TopicHealth(troubles);
+        this.waves = new Waves(publish, leases::mayHold);
+    }
+
+    /** One batch, to be run in a {@link Loop}. */
+    Future<Duration> step() {
+        var shards = leases.use();
+        if (shards.isEmpty()) {
+            return succeededFuture(polling.interval());
+        }
+        return releaseParked(shards).compose(ignored -> scanner.scan(shards)).compose(batch -> {
+            anyParked = batch.anyParked();
+            idleLooks = batch.rows().isEmpty() ? idleLooks + 1 : 0;
+            return (idleLooks > 0 ? Future.<Void>succeededFuture() : deliver(batch.rows()))
+                    .map(polling.restAfter(idleLooks));
+        });
+    }
+
+    private Future<Void> releaseParked(Set<Integer> shards) {
+        if (!anyParked || System.nanoTime() - nextRelease < 0) {
+            return succeededFuture();
+        }
+        return parking.due(shards, topics::isAway).compose(due -> {
+            if (due.isEmpty()) {
+                nextRelease = System.nanoTime() + RELEASE_INTERVAL.toNanos();
+                return succeededFuture();
+            }
+            return leases.whileHeld(transaction -> parking.release(transaction, due));
+        });
+    }
+
+    private Future<Void> deliver(List<OutboxRow> rows) {
+        return (anyParked ? parking.firstParked(rows) : succeededFuture(Map.<Lane, Long>of()))
+                .map(firstParked -> new Settlement(rows, firstParked, topics::isAway, polling.firstRetry()))
+                .compose(settlement -> waves.send(settlement.sendable()).compose(ignored -> settle(settlement)));
+    }
+
+    private Future<Void> settle(Settlement settlement) {
+        settlement.conclude();
+        topics.observe(settlement.sendable());
+        var leaving = settlement.leaving();
+        scanner.adjustTo(leaving.size());
+        if (leaving.isEmpty()) {
+            return failedFuture(new Outage(settlement.sendable().get(0).last().error()));
+        }
+        return leases.whileHeld(transaction -> {
+            settlement.parked().forEach((wait, rows) -> parking.park(transaction, wait, rows));
+            outbox.delete(transaction, leaving);
+            parking.unblock(transaction, settlement.unblocked());
+        });
+    }
+}

@@ -1,0 +1,84 @@
+package io.evenkeel.shop.messages;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An order, as the API shows it and as each of its changes is announced. Subscribers rely on it: it only ever gains fields. */
+public record Order(
+        String id,
+        String userId,
+        List<Item> items,
+        long amount,
+        Status status,
+        Payment payment,
+        @Nullable Reason reason,
+        long version,
+        Instant createdAt,
+        Instant updatedAt) {
+    public static final int MAX_ITEMS = 1_000;
+
+    public enum Status {
+        PENDING,
+        CONFIRMED,
+        SHIPPED,
+        DELIVERED,
+        CANCELLED
+    }
+
+    public enum Payment {
+        UNPAID,
+        PENDING,
+        PAID,
+        DECLINED,
+        REFUNDED
+    }
+
+    /** Why an order was cancelled. */
+    public enum Reason {
+        OUT_OF_STOCK,
+        UNKNOWN_PRODUCT,
+        BY_CUSTOMER,
+        PAYMENT_TIMEOUT
+    }
+
+    /** One line of an order. The price is in minor units. */
+    public record Item(String sku, long quantity, long unitPrice) {
+        public Item {
+            Ids.check("sku", sku);
+            Ids.require(quantity >= 1 && unitPrice >= 0, "quantity must be at least 1 and unitPrice at least 0");
+        }
+    }
+
+    /** Anyone may write to a topic, so an order that makes no sense must fail here, before it has any effect. */
+    public Order {
+        Ids.check("id", id);
+        Ids.check("userId", userId);
+        items = List.copyOf(requireNonNull(items, "items is missing"));
+        requireNonNull(status, "status is missing");
+        requireNonNull(payment, "payment is missing");
+        Ids.require(!items.isEmpty() && amount >= 0 && version >= 1, "items, amount or version is out of range");
+    }
+
+    /** The next version, in another status. */
+    public Order with(Status newStatus, @Nullable Reason why, Instant now) {
+        return new Order(
+                id,
+                userId,
+                items,
+                amount,
+                newStatus,
+                payment,
+                why,
+                version + 1,
+                createdAt,
+                now.isAfter(updatedAt) ? now : updatedAt);
+    }
+
+    /** Whether the order waits for no other service. */
+    public boolean settled() {
+        return status != Status.PENDING && payment != Payment.PENDING;
+    }
+}

@@ -1,0 +1,89 @@
+package io.evenkeel.shop.order;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.async.Budget;
+import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.data.Page;
+import io.evenkeel.infra.db.Columns;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.shop.messages.Order;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads orders, and locks nothing. */
+public final class OrderQueries {
+    /** A page ends early rather than take more than this. */
+    private static final int PAGE_BYTES = 8 << 20;
+
+    private static final Sql COLUMNS = OrderStore.columns(Sql.of("items"));
+
+    /** Which orders to list, newest first. A filter that is null lets all pass. */
+    public record Listing(@Nullable String userId, Order.@Nullable Status status, Page.Request page) {}
+
+    private final Database database;
+
+    OrderQueries(Database database) {
+        this.database = database;
+    }
+
+    Future<Order> find(String id) {
+        return database.first(Sql.of("SELECT ? FROM orders WHERE id = ?", COLUMNS, id), OrderStore::read)
+                .map(found -> found.orElseThrow(() -> Refusal.notFound("order", id)));
+    }
+
+    /** Those of the orders that wait for no other service. */
+    Future<List<String>> settledAmong(Collection<String> ids) {
+        return database.list(
+                Sql.of(
+                        "SELECT id FROM orders FORCE INDEX (PRIMARY) WHERE id IN (?) AND status <> 'PENDING' AND payment <> 'PENDING'",
+                        ids),
+                row -> Columns.text(row, 0));
+    }
+
+    /** Reads the sizes first, so that the page is bounded in bytes before it is in memory. */
+    Future<Page<Order>> list(Listing listing) {
+        var index = listing.userId() != null ? "by_user" : listing.status() != null ? "by_status" : "PRIMARY";
+        var filter = filter(listing);
+        var sizes = Sql.of(
+                "SELECT id, LENGTH(items) FROM orders FORCE INDEX (?) WHERE ? ORDER BY id DESC LIMIT ?",
+                Sql.name(index),
+                filter,
+                listing.page().rowsToRead());
+        return database.list(sizes, Function.identity()).compose(rows -> {
+            int fitting = Math.min(
+                    listing.page().limit(),
+                    Budget.prefix(rows, row -> row.getLong(1), PAGE_BYTES).size());
+            var ids = Page.of(rows.stream().map(row -> Columns.text(row, 0)).toList(), fitting, Function.identity());
+            return ids.items().isEmpty()
+                    ? succeededFuture(new Page<>(List.of(), null))
+                    : database.list(
+                                    Sql.of(
+                                            "SELECT ? FROM orders FORCE INDEX (PRIMARY) WHERE id IN (?) AND ? ORDER BY id DESC",
+                                            COLUMNS,
+                                            ids.items(),
+                                            filter),
+                                    OrderStore::read)
+                            .map(orders -> new Page<>(orders, ids.next()));
+        });
+    }
+
+    private static Sql filter(Listing listing) {
+        var conditions = new ArrayList<>(List.of(Sql.of("TRUE")));
+        if (listing.userId() != null) {
+            conditions.add(Sql.of("user_id = ?", listing.userId()));
+        }
+        if (listing.status() != null) {
+            conditions.add(Sql.of("status = ?", listing.status()));
+        }
+        if (listing.page().after() != null) {
+            conditions.add(Sql.of("id < ?", listing.page().after()));
+        }
+        return Sql.join(" AND ", conditions);
+    }
+}

@@ -1,0 +1,123 @@
+package io.evenkeel.shop.order;
+
+import io.evenkeel.infra.async.Batcher;
+import io.evenkeel.infra.async.Futures;
+import io.evenkeel.infra.async.Loop;
+import io.evenkeel.infra.async.Outcome;
+import io.evenkeel.infra.async.Shutdown;
+import io.evenkeel.infra.async.Starting;
+import io.evenkeel.infra.bus.Address;
+import io.evenkeel.infra.bus.Desk;
+import io.evenkeel.infra.data.Page;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.pattern.inbox.Consumer;
+import io.evenkeel.pattern.inbox.FailedMessages;
+import io.evenkeel.pattern.outbox.Outbox;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Reply;
+import io.evenkeel.shop.messages.Topics;
+import io.evenkeel.shop.messages.Wiring;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.VerticleBase;
+import java.time.Duration;
+import java.util.List;
+
+/** Takes commands from the API and replies from the other services, and commits both in batches. */
+public final class OrderVerticle extends VerticleBase implements Starting {
+    public static final String KIND = "order";
+    public static final Outbox OUTBOX = new Outbox("outbox");
+
+    /** A request whose answer may be held for up to {@code patience}, until the order has settled. */
+    public record Patient<T>(T request, Duration patience) {}
+
+    public static final Address<Patient<OrderCommand>, Outcome<Order>> COMMAND = new Address<>(KIND, "order.command");
+    public static final Address<Patient<String>, Order> FIND = new Address<>(KIND, "order.find");
+    public static final Address<OrderQueries.Listing, Page<Order>> LIST = new Address<>(KIND, "order.list");
+    /** Succeeds if a write would be accepted now. */
+    public static final Address<Duration, Void> PROBE = new Address<>(KIND, "order.probe");
+
+    /** For new orders, changes, replies and replays. Reads have a pool of their own, so that they never delay a commit. */
+    private static final int WRITERS = 4;
+
+    private static final int READERS = 4;
+    /** About what an order, and each of its items beside the sku, takes in the table and in a message together. */
+    private static final int ORDER_BYTES = 512;
+
+    private static final int ITEM_BYTES = 96;
+
+    private final Wiring wiring;
+    private final Strategy.Factory strategies;
+    private final Promise<Void> working = Promise.promise();
+    private final Shutdown shutdown = new Shutdown();
+
+    public OrderVerticle(Wiring wiring, Strategy.Factory strategies) {
+        this.wiring = wiring;
+        this.strategies = strategies;
+    }
+
+    @Override
+    public Future<?> start() {
+        var database = shutdown.add(new Database(vertx, wiring.database(), WRITERS), Database::close);
+        var readers = shutdown.add(new Database(vertx, wiring.database(), READERS), Database::close);
+        var strategy = strategies.open(vertx, database, wiring);
+        var queries = new OrderQueries(readers);
+        var waiters = new Waiters(queries);
+        // New orders share no rows with changes, so a locked order never holds them up.
+        var placing = new Batcher<OrderCommand, Outcome<Order>>(
+                context, OrderVerticle::weigh, commands -> commit(strategy, commands));
+        var changing = new Batcher<OrderCommand, Outcome<Order>>(
+                context, OrderVerticle::weigh, commands -> commit(strategy, commands));
+
+        var consumer = new Consumer(
+                context,
+                wiring.troubles(),
+                wiring.broker().receiver(wiring.topics().forOrders()),
+                new FailedMessages(KIND, database),
+                messages -> commit(
+                                strategy,
+                                Topics.read(messages, Reply.class).stream()
+                                        .map(OrderCommand.TakeReply::new)
+                                        .toList())
+                        .mapEmpty());
+        shutdown.add(consumer, Consumer::stop).joined().onComplete(working);
+        shutdown.add(new Loop(context, wiring.troubles(), KIND + " waiters", waiters::poll).start(), Loop::stop);
+        shutdown.add(new Desk(vertx), Desk::close)
+                .answer(COMMAND, ask -> (ask.request() instanceof OrderCommand.Place ? placing : changing)
+                        .submit(ask.request())
+                        .compose(outcome ->
+                                waiters.await(outcome.value(), ask.patience()).map(outcome::with)))
+                .answer(FIND, ask -> queries.find(ask.request()).compose(order -> waiters.await(order, ask.patience())))
+                .answer(LIST, queries::list)
+                .answer(PROBE, limit -> Futures.within(limit, "The orders database", readers.checkWritable()));
+        shutdown.add(waiters, Waiters::close);
+        return vertx.eventBus()
+                .<Waiters.Changed>localConsumer(Waiters.CHANGED, changed -> waiters.hear(changed.body()))
+                .completion();
+    }
+
+    @Override
+    public Future<Void> working() {
+        return working.future();
+    }
+
+    @Override
+    public Future<?> stop() {
+        return shutdown.run();
+    }
+
+    private Future<List<Outcome<Order>>> commit(Strategy strategy, List<? extends OrderCommand> commands) {
+        return strategy.commit(commands)
+                .onSuccess(batch -> vertx.eventBus().publish(Waiters.CHANGED, new Waiters.Changed(batch.versions())))
+                .map(OrderBatch::outcomes);
+    }
+
+    private static int weigh(OrderCommand command) {
+        return ORDER_BYTES
+                + (command instanceof OrderCommand.Place place
+                        ? place.items().stream()
+                                .mapToInt(item -> ITEM_BYTES + 2 * item.sku().length())
+                                .sum()
+                        : 0);
+    }
+}

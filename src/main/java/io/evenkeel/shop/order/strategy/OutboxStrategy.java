@@ -1,0 +1,30 @@
+package io.evenkeel.shop.order.strategy;
+
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.shop.messages.Wiring;
+import io.evenkeel.shop.order.OrderBatch;
+import io.evenkeel.shop.order.OrderCommand;
+import io.evenkeel.shop.order.OrderStore;
+import io.evenkeel.shop.order.OrderVerticle;
+import io.evenkeel.shop.order.Strategy;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.List;
+
+/** The local message table: the announcements are rows in the transaction of the change. */
+public record OutboxStrategy(Vertx vertx, Database database, Wiring wiring) implements Strategy {
+    @Override
+    public Future<OrderBatch> commit(List<? extends OrderCommand> commands) {
+        return database.transaction(
+                        transaction -> OrderStore.decide(transaction, commands).map(batch -> {
+                            OrderStore.save(transaction, batch);
+                            OrderVerticle.OUTBOX.add(
+                                    transaction,
+                                    batch.versions().stream()
+                                            .map(wiring.topics()::announcement)
+                                            .toList());
+                            return batch;
+                        }))
+                .onSuccess(batch -> OrderVerticle.OUTBOX.nudge(vertx));
+    }
+}

@@ -1,0 +1,68 @@
+package io.evenkeel.shop.points;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.async.Shutdown;
+import io.evenkeel.infra.async.Starting;
+import io.evenkeel.infra.bus.Address;
+import io.evenkeel.infra.bus.Desk;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.pattern.inbox.Consumer;
+import io.evenkeel.pattern.inbox.FailedMessages;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Topics;
+import io.evenkeel.shop.messages.Wiring;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.VerticleBase;
+
+/** Consumes orders, and serves the users' points. */
+public final class PointsVerticle extends VerticleBase implements Starting {
+    public static final String KIND = "points-consumer";
+    public static final Address<String, Balance> BALANCE = new Address<>(KIND, "points.balance");
+
+    /** For orders and replays. The API has a pool of its own, so that it never delays them. */
+    private static final int CONSUMERS = 2;
+
+    private static final int API = 4;
+
+    private final Wiring wiring;
+    private final Promise<Void> working = Promise.promise();
+    private final Shutdown shutdown = new Shutdown();
+
+    public PointsVerticle(Wiring wiring) {
+        this.wiring = wiring;
+    }
+
+    @Override
+    public Future<?> start() {
+        var database = shutdown.add(new Database(vertx, wiring.database(), CONSUMERS), Database::close);
+        var store = new PointsStore(database);
+        var consumer = new Consumer(
+                context,
+                wiring.troubles(),
+                wiring.broker().receiver(wiring.topics().forPoints()),
+                new FailedMessages(KIND, database),
+                messages -> {
+                    var orders = Topics.read(messages, Order.class).stream()
+                            .filter(PointsRules::concerns)
+                            .toList();
+                    return orders.isEmpty() ? succeededFuture() : store.handle(orders);
+                });
+        shutdown.add(consumer, Consumer::stop).joined().onComplete(working);
+
+        var api = new PointsStore(shutdown.add(new Database(vertx, wiring.database(), API), Database::close));
+        shutdown.add(new Desk(vertx), Desk::close).answer(BALANCE, api::balance);
+        return succeededFuture();
+    }
+
+    @Override
+    public Future<Void> working() {
+        return working.future();
+    }
+
+    @Override
+    public Future<?> stop() {
+        return shutdown.run();
+    }
+}

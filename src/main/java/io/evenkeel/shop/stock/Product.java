@@ -1,0 +1,24 @@
+package io.evenkeel.shop.stock;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+
+/**
+ * A product. Orders move units between {@code available} and {@code deducted}, which always add up to {@code supplied}.
+ *
+ * @param initialStock what it was created with, by which a repeat of that request is known
+ * @param supplied the initial stock and all adjustments
+ */
+public record Product(
+        String sku,
+        String name,
+        @JsonIgnore long initialStock,
+        @JsonIgnore long supplied,
+        long available,
+        long deducted) {
+    public static final int MAX_NAME_BYTES = 1_024;
+
+    /** Deducts units, or gives them back if negative. */
+    Product deduct(long units) {
+        return new Product(sku, name, initialStock, supplied, available - units, deducted + units);
+    }
+}

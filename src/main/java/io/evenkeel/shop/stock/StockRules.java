@@ -1,0 +1,79 @@
+package io.evenkeel.shop.stock;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.evenkeel.infra.db.WorkingSet;
+import io.evenkeel.pattern.inbox.Inbox.Entry;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Reply;
+import io.evenkeel.shop.messages.Reply.Verdict;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What stock does about an order. It compares the order with its own record, so repeats and late messages do no harm. */
+public final class StockRules {
+    private StockRules() {}
+
+    /** Any other status follows from a verdict that stock has given, and tells it nothing new. */
+    public static boolean concerns(Order order) {
+        return order.status() == Order.Status.PENDING || order.status() == Order.Status.CANCELLED;
+    }
+
+    /** The products that handling this order may change. */
+    static Stream<String> skus(Order order, @Nullable Entry<Deduction> entry) {
+        if (order.status() == Order.Status.CANCELLED) {
+            return entry == null ? Stream.empty() : entry.effect().units().keySet().stream();
+        }
+        return entry == null ? order.items().stream().map(Order.Item::sku) : Stream.empty();
+    }
+
+    /** Handles an order that {@link #concerns} stock. While it shows {@code PENDING}, new or repeated, the reply is the recorded verdict. */
+    public static Optional<Reply.StockDecided> handle(
+            Order order, WorkingSet<Entry<Deduction>> inbox, WorkingSet<Product> products) {
+        var entry = inbox.get(order.id());
+        if (entry == null || order.version() > entry.version()) {
+            var before = entry == null ? null : entry.effect();
+            var after = order.status() == Order.Status.CANCELLED
+                    ? undo(before, products)
+                    : before != null ? before : deduct(order, products);
+            entry = new Entry<>(order.version(), after);
+            inbox.put(order.id(), entry);
+        }
+        var verdict = entry.effect().verdict();
+        return order.status() == Order.Status.PENDING && verdict != null
+                ? Optional.of(new Reply.StockDecided(order.id(), verdict))
+                : Optional.empty();
+    }
+
+    /** All items or none. */
+    private static Deduction deduct(Order order, WorkingSet<Product> products) {
+        var units = order.items().stream().collect(toMap(Order.Item::sku, Order.Item::quantity, Math::addExact));
+        if (units.keySet().stream().anyMatch(sku -> products.get(sku) == null)) {
+            return new Deduction(Verdict.UNKNOWN_PRODUCT, Map.of());
+        }
+        if (units.entrySet().stream()
+                .anyMatch(wanted -> product(products, wanted.getKey()).available() < wanted.getValue())) {
+            return new Deduction(Verdict.OUT_OF_STOCK, Map.of());
+        }
+        units.forEach((sku, count) -> products.put(sku, product(products, sku).deduct(count)));
+        return new Deduction(Verdict.DEDUCTED, units);
+    }
+
+    /** Gives back what the record says was taken. With no record it leaves a mark, which bars the late {@code PENDING}. */
+    private static Deduction undo(@Nullable Deduction done, WorkingSet<Product> products) {
+        if (done == null) {
+            return new Deduction(null, Map.of());
+        }
+        done.units()
+                .forEach(
+                        (sku, count) -> products.put(sku, product(products, sku).deduct(-count)));
+        return new Deduction(done.verdict(), Map.of());
+    }
+
+    private static Product product(WorkingSet<Product> products, String sku) {
+        return requireNonNull(products.get(sku), () -> "The product '" + sku + "' is no longer in the table");
+    }
+}

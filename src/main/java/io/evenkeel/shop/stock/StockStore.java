@@ -1,0 +1,135 @@
+package io.evenkeel.shop.stock;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import io.evenkeel.infra.async.Outcome;
+import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.data.Page;
+import io.evenkeel.infra.db.Columns;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.infra.db.Transaction;
+import io.evenkeel.infra.db.WorkingSet;
+import io.evenkeel.pattern.idempotency.Claims;
+import io.evenkeel.pattern.inbox.Inbox;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Reply;
+import io.vertx.core.Future;
+import io.vertx.sqlclient.Row;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The stock database. Every batch locks its products in key order, so orders for A and B never deadlock with those for B and A. */
+final class StockStore {
+    static final Inbox<Deduction> INBOX = new Inbox<>("stock", Deduction.class);
+    private static final Sql COLUMNS = Sql.of("sku, name, initial_stock, supplied, available, deducted");
+
+    private final Database database;
+
+    StockStore(Database database) {
+        this.database = database;
+    }
+
+    /** Commits the effect of the orders, and returns the replies that are owed. */
+    Future<List<Reply.StockDecided>> handle(List<Order> orders) {
+        return database.transaction(transaction -> INBOX.lock(
+                        transaction, orders.stream().map(Order::id).toList())
+                .compose(inbox -> {
+                    var skus = orders.stream()
+                            .flatMap(order -> StockRules.skus(order, inbox.get(order.id())))
+                            .collect(toSet());
+                    return lock(transaction, skus).map(products -> {
+                        var replies = orders.stream()
+                                .flatMap(order -> StockRules.handle(order, inbox, products).stream())
+                                .toList();
+                        INBOX.save(transaction, inbox);
+                        save(transaction, products);
+                        return replies;
+                    });
+                }));
+    }
+
+    Future<List<Outcome<Product>>> apply(List<ProductCommand> commands) {
+        var keys = commands.stream()
+                .flatMap(command ->
+                        command instanceof ProductCommand.Adjust adjust ? Stream.of(adjust.key()) : Stream.empty())
+                .toList();
+        // The products first: a repeat that waited for their locks then sees the key that its twin has claimed.
+        return database.transaction(transaction -> lock(
+                        transaction, commands.stream().map(ProductCommand::sku).collect(toSet()))
+                .compose(products -> Claims.load(transaction, keys).map(claims -> {
+                    var outcomes = commands.stream()
+                            .map(command -> ProductRules.apply(command, products, claims))
+                            .toList();
+                    claims.save(transaction);
+                    save(transaction, products);
+                    return outcomes;
+                })));
+    }
+
+    Future<Product> find(String sku) {
+        return database.first(Sql.of("SELECT ? FROM products WHERE sku = ?", COLUMNS, sku), StockStore::read)
+                .map(found -> found.orElseThrow(() -> Refusal.notFound("product", sku)));
+    }
+
+    Future<Page<Product>> list(Page.Request page) {
+        return database.list(
+                        Sql.of(
+                                "SELECT ? FROM products WHERE sku > ? ORDER BY sku LIMIT ?",
+                                COLUMNS,
+                                requireNonNullElse(page.after(), ""),
+                                page.rowsToRead()),
+                        StockStore::read)
+                .map(products -> Page.of(products, page.limit(), Product::sku));
+    }
+
+    private static Future<WorkingSet<Product>> lock(Transaction transaction, Set<String> skus) {
+        return transaction
+                .byKey(
+                        skus,
+                        wanted -> Sql.of(
+                                "SELECT ? FROM products FORCE INDEX (PRIMARY) WHERE sku IN (?) FOR UPDATE",
+                                COLUMNS,
+                                wanted),
+                        StockStore::read)
+                .map(WorkingSet::new);
+    }
+
+    private static void save(Transaction transaction, WorkingSet<Product> products) {
+        transaction.write(products.added(), StockStore::insert);
+        transaction.write(
+                products.updated(),
+                rows -> Sql.of(
+                        """
+                ? ON DUPLICATE KEY UPDATE
+                    name = VALUES(name), supplied = VALUES(supplied), available = VALUES(available), deducted = VALUES(deducted)""",
+                        insert(rows)));
+    }
+
+    private static Sql insert(Collection<Map.Entry<String, Product>> products) {
+        return Sql.of("INSERT INTO products (?) VALUES ?", COLUMNS, Sql.rows(products, row -> {
+            var product = row.getValue();
+            return Sql.row(
+                    product.sku(),
+                    product.name(),
+                    product.initialStock(),
+                    product.supplied(),
+                    product.available(),
+                    product.deducted());
+        }));
+    }
+
+    private static Product read(Row row) {
+        return new Product(
+                Columns.text(row, 0),
+                Columns.text(row, 1),
+                row.getLong(2),
+                row.getLong(3),
+                row.getLong(4),
+                row.getLong(5));
+    }
+}

@@ -1,0 +1,94 @@
+package io.evenkeel.shop.stock;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.async.Batcher;
+import io.evenkeel.infra.async.Outcome;
+import io.evenkeel.infra.async.Shutdown;
+import io.evenkeel.infra.async.Starting;
+import io.evenkeel.infra.broker.Delivery;
+import io.evenkeel.infra.broker.Sender;
+import io.evenkeel.infra.bus.Address;
+import io.evenkeel.infra.bus.Desk;
+import io.evenkeel.infra.data.Page;
+import io.evenkeel.infra.data.Times;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.pattern.inbox.Consumer;
+import io.evenkeel.pattern.inbox.FailedMessages;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Topics;
+import io.evenkeel.shop.messages.Wiring;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.VerticleBase;
+import java.util.List;
+
+/** Consumes orders and replies with a verdict; and serves the products. */
+public final class StockVerticle extends VerticleBase implements Starting {
+    public static final String KIND = "stock-consumer";
+    public static final Address<ProductCommand, Outcome<Product>> COMMAND = new Address<>(KIND, "stock.command");
+    public static final Address<String, Product> FIND = new Address<>(KIND, "stock.find");
+    public static final Address<Page.Request, Page<Product>> LIST = new Address<>(KIND, "stock.list");
+
+    /** For orders and replays. The API has a pool of its own, so that it never delays them. */
+    private static final int CONSUMERS = 2;
+
+    private static final int API = 4;
+
+    private final Wiring wiring;
+    private final Promise<Void> working = Promise.promise();
+    private final Shutdown shutdown = new Shutdown();
+
+    public StockVerticle(Wiring wiring) {
+        this.wiring = wiring;
+    }
+
+    @Override
+    public Future<?> start() {
+        var database = shutdown.add(new Database(vertx, wiring.database(), CONSUMERS), Database::close);
+        var sender = shutdown.add(wiring.broker().sender(), Sender::close);
+        var store = new StockStore(database);
+        var consumer = new Consumer(
+                context,
+                wiring.troubles(),
+                wiring.broker().receiver(wiring.topics().forStock()),
+                new FailedMessages(KIND, database),
+                messages -> handle(messages, store, sender));
+        shutdown.add(consumer, Consumer::stop).joined().onComplete(working);
+
+        var api = new StockStore(shutdown.add(new Database(vertx, wiring.database(), API), Database::close));
+        var commands =
+                new Batcher<ProductCommand, Outcome<Product>>(context, command -> Product.MAX_NAME_BYTES, api::apply);
+        shutdown.add(new Desk(vertx), Desk::close)
+                .answer(COMMAND, commands::submit)
+                .answer(FIND, api::find)
+                .answer(LIST, api::list);
+        return succeededFuture();
+    }
+
+    @Override
+    public Future<Void> working() {
+        return working.future();
+    }
+
+    @Override
+    public Future<?> stop() {
+        return shutdown.run();
+    }
+
+    /** Commit, reply, and only then is the batch acknowledged. If a reply is lost, the order comes again and gets the same one. */
+    private Future<Void> handle(List<Delivery> messages, StockStore store, Sender sender) {
+        var orders = Topics.read(messages, Order.class).stream()
+                .filter(StockRules::concerns)
+                .toList();
+        if (orders.isEmpty()) {
+            return succeededFuture();
+        }
+        return store.handle(orders).compose(replies -> {
+            var now = Times.now();
+            return sender.sendAll(replies.stream()
+                    .map(reply -> wiring.topics().reply(reply, now))
+                    .toList());
+        });
+    }
+}

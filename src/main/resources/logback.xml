@@ -1,0 +1,22 @@
+<configuration>
+  <statusListener class="ch.qos.logback.core.status.NopStatusListener"/>
+
+  <!-- The log goes to standard error, so that standard output holds only what a command answers. -->
+  <appender name="console" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSX, UTC} %-5level %msg%n</pattern>
+    </encoder>
+  </appender>
+
+  <logger name="io.evenkeel" level="INFO"/>
+  <!-- These would repeat each failure many times a second. Troubles reports it once, with what it means. -->
+  <logger name="org.apache.kafka.clients" level="OFF"/>
+  <logger name="org.apache.kafka.common" level="OFF"/>
+  <logger name="org.flywaydb" level="OFF"/>
+  <logger name="org.mariadb" level="OFF"/>
+
+  <root level="ERROR">
+    <appender-ref ref="console"/>
+  </root>
+</configuration>
