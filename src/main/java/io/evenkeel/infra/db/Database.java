@@ -89,7 +89,7 @@ public final class Database implements Session {
 
     /** Succeeds if the server answers and takes writes. */
     public Future<Void> checkWritable() {
-        return count(Sql.of("SELECT @@read_only IN (1, 'ON')"))
+        return count(Sql.of("SELECT CAST(@@read_only AS CHAR) NOT IN ('0', 'OFF')"))
                 .compose(readOnly -> readOnly == 0
                         ? succeededFuture()
                         : failedFuture(new Outage("The database at " + url + " is read-only")));

@@ -1,6 +1,5 @@
 package io.evenkeel.infra.db;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.infra.data.Times;
@@ -19,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * A statement, or a part of one, with its values written in. A batch has a different number of rows each time, so a
  * prepared statement would cost a round trip more and never be used again.
  *
- * <p>No value is ever escaped. Text is quoted only if it is printable ASCII with no quote or backslash, and is written
- * in hexadecimal otherwise, so that no SQL mode or character set can make it mean anything else.
+ * <p>No value is ever escaped. Text is written in hexadecimal, which no SQL mode or character set can make mean anything
+ * else, and which the servers parse faster than a quoted string.
  */
 public final class Sql {
     private static final Pattern NAME = Pattern.compile("\\w{1,64}");
@@ -97,7 +96,7 @@ public final class Sql {
         } else if (value instanceof Sql sql) {
             out.append(sql.text);
         } else if (value instanceof Enum<?> constant) {
-            append(out, constant.name());
+            out.append('\'').append(constant.name()).append('\'');
         } else if (value instanceof Instant time) {
             var utc = Times.format(time);
             out.append('\'').append(utc, 0, utc.length() - "Z".length()).append('\'');
@@ -113,12 +112,7 @@ public final class Sql {
     }
 
     private static void appendBytes(StringBuilder out, byte[] bytes) {
-        for (byte b : bytes) {
-            if (b < ' ' || b == '\'' || b == '\\') {
-                out.append("x'").append(HEX.formatHex(bytes)).append('\'');
-                return;
-            }
-        }
-        out.append('\'').append(new String(bytes, ISO_8859_1)).append('\'');
+
+        out.append("x'").append(HEX.formatHex(bytes)).append('\'');
     }
 }

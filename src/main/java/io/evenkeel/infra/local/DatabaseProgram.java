@@ -10,6 +10,8 @@ import java.util.stream.Stream;
 
 /** The {@code mariadbd} or {@code mysqld} that a local database runs on. */
 public record DatabaseProgram(Flavour flavour, Path server, Map<String, String> environment) {
+    private static final String LINK = "program";
+
     /** Neither can open the other's data. */
     public enum Flavour {
         MARIADB,
@@ -66,6 +68,7 @@ public record DatabaseProgram(Flavour flavour, Path server, Map<String, String> 
                     case MYSQL -> arguments(home.resolve(directory), List.of("--initialize-insecure"));
                 };
         new Command(words, environment, home, home.resolve("initialise.log")).run();
+        Files.deleteIfExists(home.resolve(LINK));
     }
 
     List<String> arguments(Path data, List<String> options) {
@@ -85,9 +88,8 @@ public record DatabaseProgram(Flavour flavour, Path server, Map<String, String> 
     }
 
     private String linkTo(Path home) throws IOException {
-        Files.deleteIfExists(home.resolve("program"));
-        return "./"
-                + Files.createSymbolicLink(home.resolve("program"), prefix()).getFileName();
+        Files.deleteIfExists(home.resolve(LINK));
+        return "./" + Files.createSymbolicLink(home.resolve(LINK), prefix()).getFileName();
     }
 
     private static Optional<DatabaseProgram> unpack(Flavour flavour) throws IOException, InterruptedException {

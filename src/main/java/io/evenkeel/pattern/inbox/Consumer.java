@@ -7,6 +7,7 @@ import io.evenkeel.infra.async.Loop;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Receiver;
+import io.evenkeel.pattern.deadletter.DeadLetterTable;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class Consumer {
     private static final Logger LOG = LoggerFactory.getLogger(Consumer.class);
     private static final int ATTEMPTS = 3;
+    private static final Duration WARNING_INTERVAL = Duration.ofMinutes(1);
     private static final Duration REPLAY_INTERVAL = Duration.ofSeconds(1);
 
     /** Commits the effect of all the messages and then sends any replies. It must bear getting a message again. */
@@ -34,6 +36,7 @@ public final class Consumer {
     private final Loop receiving;
     private final Loop replaying;
     private List<Delivery> unfinished = List.of();
+    private long nextWarning = System.nanoTime();
 
     /** Starts to consume on {@code context}. */
     public Consumer(Context context, Troubles troubles, Receiver receiver, FailedMessages failed, Handler handler) {
@@ -84,9 +87,19 @@ public final class Consumer {
 
     private Future<Void> retry(Delivery message, Throwable failure, int attempts) {
         if (attempts == ATTEMPTS) {
-            LOG.debug("A message on {} is a dead letter", message.topic(), failure);
+            warnOf(failure);
             return failed.bury(message, failure, attempts);
         }
         return Bisection.run(List.of(message), handler::handle, (same, again) -> retry(message, again, attempts + 1));
+    }
+
+    private void warnOf(Throwable failure) {
+        if (System.nanoTime() - nextWarning >= 0) {
+            nextWarning = System.nanoTime() + WARNING_INTERVAL.toNanos();
+            LOG.warn(
+                    "{} keeps a message as a dead letter; see /admin/dead-letters. {}",
+                    failed.table().source(),
+                    DeadLetterTable.brief(Troubles.describe(failure)));
+        }
     }
 }

@@ -148,7 +148,10 @@ final class Parking {
                         ids));
         transaction.write(
                 due.rows(),
-                ids -> Sql.of("DELETE released FROM ? released FORCE INDEX (PRIMARY) WHERE id IN (?)", parked, ids));
+                ids -> Sql.of(
+                        "DELETE released FROM ? released FORCE INDEX (PRIMARY) WHERE id IN (?) AND holds",
+                        parked,
+                        ids));
         transaction.write(
                 due.discarded().keySet(),
                 ids -> Sql.of("UPDATE ? FORCE INDEX (PRIMARY) SET holds = FALSE WHERE id IN (?)", parked, ids));
@@ -184,7 +187,7 @@ final class Parking {
         if (wait instanceof Wait.Dead dead) {
             return Sql.of("'DEAD', attempts + 1, NULL, UTC_TIMESTAMP(6), ?", DeadLetterTable.brief(dead.error()));
         }
-        return Sql.of("?, attempts, NULL, NULL, NULL", wait instanceof Wait.ForTopic ? "TOPIC" : "BEHIND");
+        return Sql.of("?, attempts, NULL, NULL, NULL", Sql.of(wait instanceof Wait.ForTopic ? "'TOPIC'" : "'BEHIND'"));
     }
 
     private static Lane lane(Row row) {

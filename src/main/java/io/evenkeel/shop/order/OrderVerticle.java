@@ -45,6 +45,8 @@ public final class OrderVerticle extends VerticleBase implements Starting {
     private static final int ORDER_BYTES = 512;
 
     private static final int ITEM_BYTES = 96;
+    /** The most that a character of a sku can take in both, escaped. */
+    private static final int CHAR_BYTES = 12;
 
     private final Wiring wiring;
     private final Strategy.Factory strategies;
@@ -116,7 +118,8 @@ public final class OrderVerticle extends VerticleBase implements Starting {
         return ORDER_BYTES
                 + (command instanceof OrderCommand.Place place
                         ? place.items().stream()
-                                .mapToInt(item -> ITEM_BYTES + 2 * item.sku().length())
+                                .mapToInt(item ->
+                                        ITEM_BYTES + CHAR_BYTES * item.sku().length())
                                 .sum()
                         : 0);
     }

@@ -16,9 +16,4 @@ public record Product(
         long available,
         long deducted) {
     public static final int MAX_NAME_BYTES = 1_024;
-
-    /** Deducts units, or gives them back if negative. */
-    Product deduct(long units) {
-        return new Product(sku, name, initialStock, supplied, available - units, deducted + units);
-    }
 }

@@ -1,6 +1,5 @@
 package io.evenkeel.shop.stock;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.evenkeel.infra.db.WorkingSet;
@@ -32,13 +31,13 @@ public final class StockRules {
 
     /** Handles an order that {@link #concerns} stock. While it shows {@code PENDING}, new or repeated, the reply is the recorded verdict. */
     public static Optional<Reply.StockDecided> handle(
-            Order order, WorkingSet<Entry<Deduction>> inbox, WorkingSet<Product> products) {
+            Order order, WorkingSet<Entry<Deduction>> inbox, Shelves shelves) {
         var entry = inbox.get(order.id());
         if (entry == null || order.version() > entry.version()) {
             var before = entry == null ? null : entry.effect();
             var after = order.status() == Order.Status.CANCELLED
-                    ? undo(before, products)
-                    : before != null ? before : deduct(order, products);
+                    ? undo(before, shelves)
+                    : before != null ? before : deduct(order, shelves);
             entry = new Entry<>(order.version(), after);
             inbox.put(order.id(), entry);
         }
@@ -49,31 +48,24 @@ public final class StockRules {
     }
 
     /** All items or none. */
-    private static Deduction deduct(Order order, WorkingSet<Product> products) {
+    private static Deduction deduct(Order order, Shelves shelves) {
         var units = order.items().stream().collect(toMap(Order.Item::sku, Order.Item::quantity, Math::addExact));
-        if (units.keySet().stream().anyMatch(sku -> products.get(sku) == null)) {
+        if (!units.keySet().stream().allMatch(shelves::has)) {
             return new Deduction(Verdict.UNKNOWN_PRODUCT, Map.of());
         }
-        if (units.entrySet().stream()
-                .anyMatch(wanted -> product(products, wanted.getKey()).available() < wanted.getValue())) {
+        if (units.entrySet().stream().anyMatch(wanted -> shelves.available(wanted.getKey()) < wanted.getValue())) {
             return new Deduction(Verdict.OUT_OF_STOCK, Map.of());
         }
-        units.forEach((sku, count) -> products.put(sku, product(products, sku).deduct(count)));
+        units.forEach(shelves::deduct);
         return new Deduction(Verdict.DEDUCTED, units);
     }
 
     /** Gives back what the record says was taken. With no record it leaves a mark, which bars the late {@code PENDING}. */
-    private static Deduction undo(@Nullable Deduction done, WorkingSet<Product> products) {
+    private static Deduction undo(@Nullable Deduction done, Shelves shelves) {
         if (done == null) {
             return new Deduction(null, Map.of());
         }
-        done.units()
-                .forEach(
-                        (sku, count) -> products.put(sku, product(products, sku).deduct(-count)));
+        done.units().forEach((sku, count) -> shelves.deduct(sku, -count));
         return new Deduction(done.verdict(), Map.of());
-    }
-
-    private static Product product(WorkingSet<Product> products, String sku) {
-        return requireNonNull(products.get(sku), () -> "The product '" + sku + "' is no longer in the table");
     }
 }

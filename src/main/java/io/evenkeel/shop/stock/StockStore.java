@@ -1,6 +1,9 @@
 package io.evenkeel.shop.stock;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.infra.async.Outcome;
@@ -42,12 +45,13 @@ final class StockStore {
                     var skus = orders.stream()
                             .flatMap(order -> StockRules.skus(order, inbox.get(order.id())))
                             .collect(toSet());
-                    return lock(transaction, skus).map(products -> {
+                    return lockShelves(transaction, skus).map(shelves -> {
                         var replies = orders.stream()
-                                .flatMap(order -> StockRules.handle(order, inbox, products).stream())
+                                .flatMap(order -> StockRules.handle(order, inbox, shelves).stream())
                                 .toList();
                         INBOX.save(transaction, inbox);
-                        save(transaction, products);
+                        save(transaction, shelves);
+
                         return replies;
                     });
                 }));
@@ -85,6 +89,28 @@ final class StockStore {
                                 page.rowsToRead()),
                         StockStore::read)
                 .map(products -> Page.of(products, page.limit(), Product::sku));
+    }
+
+    private static Future<Shelves> lockShelves(Transaction transaction, Set<String> skus) {
+        return transaction
+                .byKey(
+                        skus,
+                        wanted -> Sql.of(
+                                "SELECT sku, available FROM products FORCE INDEX (PRIMARY) WHERE sku IN (?) FOR UPDATE",
+                                wanted),
+                        row -> row.getLong(1))
+                .map(Shelves::new);
+    }
+
+    /** One statement for all products that lose the same number of units, of which a batch has few. */
+    private static void save(Transaction transaction, Shelves shelves) {
+        shelves.deductions().entrySet().stream()
+                .collect(groupingBy(Map.Entry::getValue, mapping(Map.Entry::getKey, toList())))
+                .forEach((units, skus) -> transaction.write(Sql.of(
+                        "UPDATE products FORCE INDEX (PRIMARY) SET available = available - (?), deducted = deducted + (?) WHERE sku IN (?)",
+                        units,
+                        units,
+                        skus)));
     }
 
     private static Future<WorkingSet<Product>> lock(Transaction transaction, Set<String> skus) {

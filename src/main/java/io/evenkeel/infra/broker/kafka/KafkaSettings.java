@@ -24,13 +24,22 @@ public final class KafkaSettings {
             "delivery.timeout.ms", 6_000);
 
     private static final Map<String, Object> CONSUMER_DEFAULTS = Map.of(
-            "max.poll.records", 2_000,
-            "fetch.max.bytes", 2 << 20,
+            "max.poll.records",
+            2_000,
+            "fetch.max.bytes",
+            2 << 20,
             // A dead or frozen node loses its partitions as soon as its shards.
-            "session.timeout.ms", 8_000,
-            "heartbeat.interval.ms", 500,
-            "default.api.timeout.ms", 3_000,
-            "allow.auto.create.topics", false);
+            "session.timeout.ms",
+            8_000,
+            "heartbeat.interval.ms",
+            500,
+            // A consumer that waits out an outage with a batch in hand holds up a rebalance for this long at most.
+            "max.poll.interval.ms",
+            30_000,
+            "default.api.timeout.ms",
+            3_000,
+            "allow.auto.create.topics",
+            false);
 
     private static final Map<String, Object> ADMIN_DEFAULTS =
             Map.of("request.timeout.ms", 3_000, "default.api.timeout.ms", 3_000);

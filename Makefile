@@ -1,0 +1,32 @@
+MVN := mvn --batch-mode --no-transfer-progress
+JAR := target/evenkeel.jar
+DB ?= mariadb
+
+.PHONY: help run jar test test-database load format clean
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+run: $(JAR) ## Build, and start with local servers and sample data (ARGS="--port 9090")
+	@exec java -Xmx512m -jar $(JAR) --sample-data $(ARGS)
+
+jar: $(JAR) ## Build target/evenkeel.jar
+
+$(JAR): pom.xml $(shell find src/main sql)
+	@echo "Building $@"
+	@$(MVN) --quiet -Dmaven.test.skip package
+
+test: ## Check format, lint and nullness, and run the tests (DB=mysql for MySQL; ONLY=SomeTest)
+	$(MVN) -Pchecks -Ddb=$(DB) $(if $(ONLY),-Dtest='$(ONLY)') clean verify
+
+test-database: ## Run only the tests of what differs between database servers (DB=mysql)
+	$(MVN) -Ddb=$(DB) -Dgroups=database verify
+
+load: $(JAR) ## Send orders to the node that `make run` started (ARGS="--rate 200")
+	@java -jar $(JAR) load $(ARGS)
+
+format: ## Format the code
+	$(MVN) --quiet spotless:apply
+
+clean: ## Delete the build; the local servers' data in ./data stay
+	rm -rf target

@@ -1,0 +1,26 @@
+# Every setting with its default. See docs/configuration.md.
+host: 127.0.0.1
+port: 8080
+strategy: outbox
+namespace: evenkeel
+
+# Local servers, for a first look. conf/production.yaml names real ones.
+database: local
+broker: kafka
+data: ./data
+sampleData: false
+
+partitions: 4
+startSeconds: 300
+
+instances:
+  http: 1
+  order: 1
+  outbox-poller: 1
+  broker-publisher: 1
+  stock-consumer: 1
+  points-consumer: 1
+
+outbox:
+  pollMillis: 50
+  retryMillis: 1000

@@ -1,0 +1,167 @@
+package io.evenkeel;
+
+import static io.evenkeel.support.Waits.eventually;
+import static io.evenkeel.support.Waits.steadily;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.suite.BehaviourSuite;
+import io.evenkeel.suite.ConsumerSuite;
+import io.evenkeel.suite.OutboxSuite;
+import io.evenkeel.support.Client;
+import io.evenkeel.support.TcpProxy.Fault;
+import io.evenkeel.support.TestBroker;
+import io.evenkeel.support.TestKafka;
+import io.evenkeel.support.TestServers;
+import io.evenkeel.support.TestShop;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The suites on Kafka, and the faults that take Kafka's own tools to make. */
+@Tag("database")
+class KafkaTest {
+    private static final TestKafka KAFKA = TestServers.kafka();
+
+    @Nested
+    class Behaviour extends BehaviourSuite {
+        @Override
+        protected TestShop shop() {
+            return new TestShop(KAFKA);
+        }
+    }
+
+    @Nested
+    class Outboxes extends OutboxSuite {
+        Outboxes() {
+            super(KAFKA);
+        }
+
+        @Test
+        void aForbiddenTopicHoldsUpNoOtherAndDrainsInOrderOnceItIsAllowed() {
+            var api = shop.start().client();
+            var subscriber = shop.subscribe(topic);
+
+            KAFKA.forbid(topic, () -> whileUnavailable(api));
+
+            assertDrainsInOrder(api, subscriber);
+        }
+
+        @Test
+        void aMessageOverItsTopicsOwnLimitIsTheOnlyOneOfItsBatchToFail() {
+            var api = shop.start().client();
+            KAFKA.create(new NewTopic(topic, 1, (short) 1).configs(Map.of("max.message.bytes", "2000")));
+            var subscriber = shop.subscribe(topic);
+            var writer = writer().run("BEGIN");
+            IntStream.range(0, 50).forEach(key -> write(writer, "key" + key, 1, 1));
+            writer.run(
+                            "INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, 'large', 'Test', REPEAT('x', 3000))",
+                            topic)
+                    .run("COMMIT");
+
+            assertThat(api.awaitDeadLetters(1).each("key")).containsExactly("large");
+            eventually(() -> assertThat(subscriber.received().stream()
+                            .map(TestBroker.Received::key)
+                            .distinct())
+                    .hasSize(50));
+        }
+
+        @Test
+        void whileTheBrokerStallsNoLockIsHeldAndOrdersAreAccepted() {
+            var api = shop.start().client();
+            var sku = api.product(10);
+            api.waiting().place(Client.order("ann", sku, 1));
+            var sql = writer();
+            KAFKA.proxy().stall();
+            try {
+                api.place(Client.order("ann", sku, 1)).expect(201);
+
+                steadily(Duration.ofSeconds(1), () -> {
+                    assertThat(sql.column("SELECT id FROM outbox FOR UPDATE NOWAIT"))
+                            .isNotEmpty();
+                    assertThat(
+                                    sql.number(
+                                            "SELECT COUNT(*) FROM information_schema.innodb_trx WHERE trx_started < NOW() - INTERVAL 1 SECOND AND trx_rows_locked > 0"))
+                            .isZero();
+                });
+                api.place(Client.order("ann", sku, 1)).expect(201);
+            } finally {
+                KAFKA.proxy().heal();
+            }
+
+            eventually(() -> assertThat(api.points("ann")).isEqualTo(30));
+        }
+    }
+
+    @Nested
+    class Consumers extends ConsumerSuite {
+        Consumers() {
+            super(KAFKA);
+        }
+
+        @Test
+        void readingTheWholeTopicsAgainChangesNothing() {
+            var first = shop.start();
+            var sku = first.client().product(15);
+            var ids = Client.atOnce(20, i -> first.client()
+                    .waiting()
+                    .place(Client.order("ann", sku, 1))
+                    .id());
+            ids.subList(0, 10)
+                    .forEach(id ->
+                            first.client().post("/orders/" + id + "/cancel").expect(200));
+            first.client().awaitQuiet();
+            Function<Client, List<Object>> state = api ->
+                    List.of(api.get("/orders").body(), api.get("/products").body(), api.points("ann"));
+            var before = state.apply(first.client());
+            first.close();
+
+            var topics = shop.topics();
+            KAFKA.admin(admin -> admin.deleteConsumerGroups(
+                            Stream.of(topics.forStock(), topics.forPoints(), topics.forOrders())
+                                    .map(Subscription::group)
+                                    .toList())
+                    .all());
+            var api = shop.start().client();
+
+            api.awaitQuiet();
+            assertThat(state.apply(api)).isEqualTo(before);
+        }
+
+        @Test
+        void aRebalanceInTheMiddleOfABatchStoresNoPositionPastIt() {
+            var proxy = shop.databaseProxy();
+            var slow = shop.start(shop.through(proxy), "brokerProperties.max.poll.interval.ms=1000")
+                    .client();
+            var sku = slow.product(100);
+            var held = proxy.trap("UPDATE products", Fault.LOSE_REQUEST);
+            var id = slow.place(Client.order("ann", sku, 1)).expect(201).id();
+            eventually(() -> assertThat(held).isDone());
+            var group = shop.topics().forStock().group();
+
+            eventually(() -> assertThat(KAFKA.admin(admin ->
+                                    admin.describeConsumerGroups(List.of(group)).all())
+                            .get(group)
+                            .members())
+                    .isEmpty());
+
+            assertThat(KAFKA.admin(admin ->
+                                    admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+                            .values())
+                    .allMatch(position -> position.offset() == 0);
+            proxy.cut();
+            var api = shop.start().client();
+            proxy.heal();
+            api.awaitStatus(id, "CONFIRMED");
+            api.awaitQuiet();
+            assertThat(api.deducted(sku)).isOne();
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package io.evenkeel;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.evenkeel.infra.data.Times;
+import io.evenkeel.infra.db.Sql;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class LayoutTest {
+    private static final JavaClasses SOURCE = new ClassFileImporter().importPath("target/classes");
+    private static final List<String> LAYERS = List.of("app", "audit", "shop", "pattern", "infra");
+
+    @Test
+    void importsPointDownTheLayersOnly() {
+        for (int layer = 1; layer < LAYERS.size(); layer++) {
+            var above =
+                    LAYERS.subList(0, layer).stream().map(LayoutTest::packages).toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAPackage(packages(LAYERS.get(layer)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(above)
+                    .allowEmptyShould(true)
+                    .check(SOURCE);
+        }
+        noClasses()
+                .should()
+                .resideOutsideOfPackages(
+                        LAYERS.stream().map(LayoutTest::packages).toArray(String[]::new))
+                .check(SOURCE);
+    }
+
+    @Test
+    void servicesKnowEachOtherOnlyByTheirMessages() {
+        slices().matching("io.evenkeel.shop.(*)..")
+                .should()
+                .notDependOnEachOther()
+                .ignoreDependency(
+                        DescribedPredicate.alwaysTrue(),
+                        JavaClass.Predicates.resideInAPackage("io.evenkeel.shop.messages"))
+                .check(SOURCE);
+    }
+
+    @Test
+    void noTwoPackagesDependOnEachOther() {
+        slices().matching("io.evenkeel.(*).(*)..").should().beFreeOfCycles().check(SOURCE);
+    }
+
+    @Test
+    void onlyInfraKnowsTheBrokersClients() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(packages("infra"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache..", "io.vertx.kafka..", "com.rabbitmq..")
+                .check(SOURCE);
+    }
+
+    @Test
+    void rulesDoNoInputOrOutput() {
+        noClasses()
+                .that()
+                .haveSimpleNameEndingWith("Rules")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Future.class, Vertx.class, Sql.class, Times.class)
+                .check(SOURCE);
+    }
+
+    @Test
+    void everyPackageSaysWhatItIsFor() {
+        assertThat(SOURCE).allSatisfy(type -> assertThat(
+                        Path.of("src/main/java", type.getPackageName().replace('.', '/'), "package-info.java"))
+                .exists());
+    }
+
+    private static String packages(String layer) {
+        return "io.evenkeel." + layer + "..";
+    }
+}

@@ -1,0 +1,104 @@
+package io.evenkeel.pattern.lease;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.infra.db.Migrations;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.support.Client;
+import io.evenkeel.support.Jdbc;
+import io.evenkeel.support.TestServers;
+import io.vertx.core.Vertx;
+import io.vertx.junit5.VertxExtension;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@Tag("database")
+@ExtendWith(VertxExtension.class)
+class LeasesTest {
+    private final DatabaseUrl url =
+            DatabaseUrl.parse(TestServers.database().url()).withName(Client.unique("leases"));
+    private Database database;
+
+    @BeforeEach
+    void migrate(Vertx vertx) throws InterruptedException {
+        Migrations.run(vertx, url, List.of("outbox"), Duration.ofSeconds(30));
+        database = new Database(vertx, url, 2);
+    }
+
+    @Test
+    void anyNumberOfMembersShareTheShardsEvenly() {
+        for (int count = 1; count <= 20; count++) {
+            var members = IntStream.range(0, count).mapToObj(Integer::toString).toList();
+            var shares = members.stream()
+                    .map(member -> Leases.shareOf(member, members, 16))
+                    .toList();
+
+            assertThat(shares.stream().flatMap(Set::stream)).hasSize(16).doesNotHaveDuplicates();
+            var sizes = shares.stream().mapToInt(Set::size).summaryStatistics();
+            assertThat(sizes.getMax() - sizes.getMin()).isLessThanOrEqualTo(1);
+        }
+    }
+
+    @Test
+    void aShardChangesHandsOnlyBetweenBatches() {
+        var first = member();
+        var second = member();
+        first.beat().await();
+        assertThat(first.use()).hasSize(16);
+
+        beat(second, first, second);
+        assertThat(second.use()).isEmpty();
+
+        var kept = first.use();
+        beat(first, second);
+        assertThat(second.use()).hasSize(8).doesNotContainAnyElementsOf(kept);
+    }
+
+    @Test
+    void aMemberThatLeavesHandsOverAtOnce() {
+        var first = member();
+        var second = member();
+        beat(first, second);
+
+        first.release().await();
+        beat(second);
+
+        assertThat(second.use()).hasSize(16);
+    }
+
+    @Test
+    void aMemberWhoseLeaseHasPassedToAnotherCommitsNothing() {
+        var frozen = member();
+        beat(frozen);
+        frozen.use();
+        try (var sql = new Jdbc(url)) {
+            sql.run("UPDATE outbox_leases SET expires_at = UTC_TIMESTAMP(6)").run("DELETE FROM outbox_members");
+            beat(member());
+
+            var late = frozen.whileHeld(transaction -> transaction.write(
+                    Sql.of("INSERT INTO outbox (topic, message_key, type, payload) VALUES ('a', 'b', 'c', 'd')")));
+
+            assertThatThrownBy(late::await).isInstanceOf(Outage.class).hasMessageContaining("lease ran out");
+            assertThat(sql.number("SELECT COUNT(*) FROM outbox")).isZero();
+        }
+    }
+
+    private Leases member() {
+        return new Leases(database, "outbox", 16, "node");
+    }
+
+    private static void beat(Leases... members) {
+        Stream.of(members).forEach(member -> member.beat().await());
+    }
+}

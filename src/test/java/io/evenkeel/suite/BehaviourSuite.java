@@ -1,0 +1,240 @@
+package io.evenkeel.suite;
+
+import static io.evenkeel.support.Client.atOnce;
+import static io.evenkeel.support.Client.order;
+import static io.evenkeel.support.Client.unique;
+import static io.evenkeel.support.Waits.eventually;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.support.Client;
+import io.evenkeel.support.TestBroker;
+import io.evenkeel.support.TestShop;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** What the shop does, under every strategy and on every broker. Each variant inherits it and only names its shop. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+public abstract class BehaviourSuite {
+    private TestShop shop;
+    private Client api;
+    private TestBroker.Subscriber announcements;
+    private String user;
+
+    protected abstract TestShop shop();
+
+    @BeforeAll
+    void start() {
+        shop = shop();
+        api = shop.start(
+                        "instances.http=2",
+                        "instances.order=2",
+                        "instances.outbox-poller=2",
+                        "instances.stock-consumer=2",
+                        "instances.points-consumer=2")
+                .client();
+        announcements = shop.subscribe(shop.topics().orders());
+    }
+
+    @BeforeEach
+    void newUser() {
+        user = unique("user-");
+    }
+
+    @AfterAll
+    void stop() {
+        shop.close();
+    }
+
+    @Test
+    void anOrderIsConfirmedHasItsStockDeductedAndEarnsPoints() {
+        var sku = api.product(10);
+
+        var placed = api.place("{'userId': '%s', 'items': [{'sku': '%s', 'quantity': 2, 'unitPrice': 1999}]}"
+                        .formatted(user, sku))
+                .expect(201);
+
+        assertThat(placed.body().replace('"', '\''))
+                .matches(
+                        "\\{'id':'\\w+','userId':'%s','items':\\[\\{'sku':'%s','quantity':2,'unitPrice':1999}],'amount':3998,'status':'PENDING','payment':'UNPAID','reason':null,'version':1,.*"
+                                .formatted(user, sku));
+        assertThat(placed.headers().firstValue("Location")).contains("/orders/" + placed.id());
+        var settled = api.waiting().get("/orders/" + placed.id()).expect(200);
+        assertThat(settled.text("/status")).isEqualTo("CONFIRMED");
+        assertThat(settled.number("/version")).isEqualTo(2);
+        assertThat(settled.text("/createdAt"))
+                .isEqualTo(placed.text("/createdAt"))
+                .matches(".*T.*\\.\\d{6}Z");
+        assertThat(Instant.parse(settled.text("/updatedAt")))
+                .isBetween(Instant.parse(placed.text("/createdAt")), Instant.now());
+        assertThat(api.get("/products/" + sku).body())
+                .isEqualTo("{\"sku\":\"%s\",\"name\":\"Thing\",\"available\":8,\"deducted\":2}".formatted(sku));
+        eventually(() -> assertThat(api.points(user)).isEqualTo(39));
+    }
+
+    @Test
+    void anOrderTakesAllItsItemsOrNone() {
+        var plenty = api.product(10);
+        var scarce = api.product(1);
+
+        var refused = api.waiting().place(twoItems(plenty, scarce, 2)).expect(201);
+        var unknown = api.waiting().place(twoItems(plenty, "nothing", 1)).expect(201);
+
+        assertThat(List.of(refused.text("/status"), refused.text("/reason")))
+                .containsExactly("CANCELLED", "OUT_OF_STOCK");
+        assertThat(List.of(unknown.text("/status"), unknown.text("/reason")))
+                .containsExactly("CANCELLED", "UNKNOWN_PRODUCT");
+        api.awaitQuiet();
+        assertThat(List.of(api.deducted(plenty), api.deducted(scarce), api.points(user)))
+                .containsOnly(0L);
+    }
+
+    @Test
+    void aProductListedTwiceIsSummed() {
+        var sku = api.product(5);
+
+        assertThat(api.waiting().place(twoItems(sku, sku, 3)).text("/reason")).isEqualTo("OUT_OF_STOCK");
+        assertThat(api.waiting().place(twoItems(sku, sku, 2)).text("/status")).isEqualTo("CONFIRMED");
+
+        assertThat(api.deducted(sku)).isEqualTo(4);
+    }
+
+    @Test
+    void cancellingGivesBackStockAndPointsOnce() {
+        var sku = api.product(10);
+        var id = api.waiting().place(order(user, sku, 3)).id();
+        eventually(() -> assertThat(api.points(user)).isEqualTo(30));
+
+        var answers = atOnce(5, i -> api.post("/orders/" + id + "/cancel").expect(200));
+
+        assertThat(answers).allSatisfy(answer -> assertThat(
+                        List.of(answer.text("/status"), answer.text("/reason"), answer.text("/version")))
+                .containsExactly("CANCELLED", "BY_CUSTOMER", "3"));
+        eventually(
+                () -> assertThat(List.of(api.deducted(sku), api.points(user))).containsOnly(0L));
+        api.awaitQuiet();
+        assertThat(api.get("/products/" + sku).number("/available")).isEqualTo(10);
+    }
+
+    @Test
+    void ordersCancelledWhileTheyAreInFlightLeaveNothingBehind() {
+        var sku = api.product(50);
+
+        atOnce(100, i -> api.post(
+                        "/orders/" + api.place(order(user, sku, 1)).expect(201).id() + "/cancel")
+                .expect(200));
+
+        api.awaitQuiet();
+        eventually(
+                () -> assertThat(List.of(api.deducted(sku), api.points(user))).containsOnly(0L));
+    }
+
+    @Test
+    void aThousandBuyersGetExactlyTheLastHundredUnits() {
+        var sku = api.product(100);
+
+        var statuses = atOnce(
+                1_000, i -> api.waiting().place(order(user, sku, 1)).expect(201).text("/status"));
+
+        assertThat(statuses.stream().collect(groupingBy(Function.identity(), counting())))
+                .isEqualTo(Map.of("CONFIRMED", 100L, "CANCELLED", 900L));
+        assertThat(api.get("/products/" + sku).number("/available")).isZero();
+        eventually(() -> assertThat(api.points(user)).isEqualTo(1_000));
+    }
+
+    @Test
+    void ordersForTwoProductsInEitherOrderAllSettle() {
+        var a = api.product(1_000);
+        var b = api.product(1_000);
+
+        var statuses = atOnce(400, i -> api.waiting()
+                .place(i % 2 == 0 ? twoItems(a, b, 1) : twoItems(b, a, 1))
+                .expect(201)
+                .text("/status"));
+
+        assertThat(statuses).containsOnly("CONFIRMED");
+        assertThat(List.of(api.deducted(a), api.deducted(b))).containsOnly(400L);
+        assertThat(api.status().number("/deadLetters")).isZero();
+    }
+
+    @Test
+    void aRepeatedKeyMakesOneOrderHoweverItsBodyIsLaidOut() {
+        var sku = api.product(100);
+        var keyed = api.key(unique("key-"));
+        var reordered = "{ 'items':[{'unitPrice':1000,\n'quantity':1,'sku':'%s'}],'userId':'%s' }".formatted(sku, user);
+
+        var answers = atOnce(40, i -> keyed.post("/orders", i % 2 == 0 ? order(user, sku, 1) : reordered));
+
+        assertThat(answers.stream().collect(groupingBy(Client.Response::status, counting())))
+                .isEqualTo(Map.of(201, 1L, 200, 39L));
+        assertThat(answers.stream().map(Client.Response::id).distinct()).hasSize(1);
+        assertThat(keyed.waiting().post("/orders", reordered).expect(200).text("/status"))
+                .isEqualTo("CONFIRMED");
+        keyed.post("/orders", order(user, sku, 2)).expectProblem(422, "Idempotency-Key");
+        assertThat(api.deducted(sku)).isEqualTo(1);
+    }
+
+    @Test
+    void subscribersGetEachVersionAsTheApiShowsItWithCloudEventsHeaders() {
+        var placed = api.place(order(user, api.product(1), 1));
+        var confirmed = api.waiting().get("/orders/" + placed.id());
+
+        eventually(() -> assertThat(announcements.firstDeliveries(placed.id()))
+                .containsExactlyInAnyOrder(placed.body(), confirmed.body()));
+
+        var first = announcements.received().stream()
+                .filter(message -> message.text().equals(placed.body()))
+                .findFirst()
+                .orElseThrow();
+        assertThat(first.headers())
+                .containsAllEntriesOf(Map.of(
+                        "ce:specversion",
+                        "1.0",
+                        "ce:id",
+                        placed.id() + ".1",
+                        "id",
+                        placed.id() + ".1",
+                        "ce:source",
+                        "/" + shop.topics().namespace(),
+                        "ce:type",
+                        "OrderChanged",
+                        "ce:time",
+                        placed.text("/createdAt"),
+                        "content-type",
+                        "application/json"));
+    }
+
+    @Test
+    void theLargestOrdersSettle() {
+        // Control characters take six bytes each in JSON, which makes these the largest messages there can be.
+        var sku = "\\u0001".repeat(120) + unique("");
+        api.put("/products/" + Client.encode(sku.replace("\\u0001", "\u0001")), "{'name': 'Bolt', 'stock': 100000}")
+                .expect(201);
+        var items = Collections.nCopies(1_000, "{'sku': '%s', 'quantity': 1, 'unitPrice': 1}".formatted(sku));
+        var body = "{'userId': '%s', 'items': [%s]}".formatted(user, String.join(",", items));
+
+        assertThat(atOnce(12, i -> api.waiting().place(body).expect(201).text("/status")))
+                .containsOnly("CONFIRMED");
+
+        var page = api.get("/orders?userId=" + user);
+        assertThat(page.each("id")).hasSizeBetween(1, 11);
+        assertThat(api.get("/orders?userId=" + user + "&after=" + page.text("/next"))
+                        .each("id"))
+                .hasSize(12 - page.each("id").size());
+        eventually(() -> assertThat(api.points(user)).isEqualTo(120));
+    }
+
+    private String twoItems(String first, String second, int quantity) {
+        return "{'userId': '%s', 'items': [{'sku': '%s', 'quantity': %d, 'unitPrice': 100}, {'sku': '%s', 'quantity': %d, 'unitPrice': 100}]}"
+                .formatted(user, first, quantity, second, quantity);
+    }
+}

@@ -1,0 +1,188 @@
+package io.evenkeel.suite;
+
+import static io.evenkeel.support.Client.order;
+import static io.evenkeel.support.Waits.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.app.config.Service;
+import io.evenkeel.infra.data.Json;
+import io.evenkeel.shop.messages.Order.Status;
+import io.evenkeel.support.Client;
+import io.evenkeel.support.Orders;
+import io.evenkeel.support.TcpProxy.Fault;
+import io.evenkeel.support.TestBroker;
+import io.evenkeel.support.TestShop;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What goes wrong around a consumer, on every broker. */
+public abstract class ConsumerSuite {
+    private static final String[] NO_CONSUMERS = {"instances.stock-consumer=0", "instances.points-consumer=0"};
+
+    @RegisterExtension
+    protected final TestShop shop;
+
+    protected ConsumerSuite(TestBroker broker) {
+        this.shop = new TestShop(broker);
+    }
+
+    @Test
+    void messagesFromBeforeTheConsumersFirstStartedAreAllHandled() {
+        var early = shop.start(NO_CONSUMERS).client();
+        shop.sql(Service.STOCK).run("INSERT INTO products VALUES ('sku', 'Thing', 100, 100, 100, 0)");
+        var ids = Client.atOnce(
+                10, i -> early.place(order("ann", "sku", 1)).expect(201).id());
+        eventually(() -> assertThat(early.status().number("/outbox/backlog")).isZero());
+        early.get("/products/sku").expectProblem(503, "stock-consumer");
+
+        var api = shop.start().client();
+
+        ids.forEach(id -> api.awaitStatus(id, "CONFIRMED"));
+        eventually(() -> assertThat(api.points("ann")).isEqualTo(100));
+    }
+
+    @Test
+    void duplicatesWithinABatchAndOfAnEarlierOneHaveOneEffect() {
+        var first = shop.start();
+        var sku = first.client().product(100);
+        announce("old", sku, Status.PENDING, Status.CONFIRMED);
+        eventually(() -> assertThat(first.client().points("ann")).isEqualTo(20));
+        first.close();
+
+        Stream.of("new", "old", "new", "other").forEach(id -> announce(id, sku, Status.PENDING, Status.CONFIRMED));
+        var api = shop.start().client();
+
+        api.awaitQuiet();
+        assertThat(api.deducted(sku)).isEqualTo(6);
+        assertThat(api.points("ann")).isEqualTo(60);
+    }
+
+    @Test
+    void aCancellationThatArrivesBeforeItsOrderLeavesNothingDeductedOrEarned() {
+        var api = shop.start().client();
+        var sku = api.product(100);
+
+        shop.announce(Orders.of("late", "ann", sku, Status.CANCELLED, 3));
+        eventually(() -> assertThat(shop.sql(Service.POINTS).number("SELECT COUNT(*) FROM inbox"))
+                .isOne());
+        api.awaitQuiet();
+        announce("late", sku, Status.PENDING, Status.CONFIRMED);
+        announce("after", sku, Status.PENDING, Status.CONFIRMED);
+
+        eventually(
+                () -> assertThat(List.of(api.deducted(sku), api.points("ann"))).containsExactly(2L, 20L));
+        api.awaitQuiet();
+        assertThat(List.of(api.deducted(sku), api.points("ann"))).containsExactly(2L, 20L);
+    }
+
+    @Test
+    void whatIsNotAMessageBecomesADeadLetterAndAnAddedFieldIsIgnored() {
+        var api = shop.start().client();
+        var sku = api.product(100);
+        var json = Json.write(Orders.of("wider", "ann", sku, Status.PENDING, 1)).toString();
+        var junk = new byte[] {(byte) 0xff, 0, 'x'};
+
+        for (var bad : List.of(
+                junk,
+                junk,
+                "{}".getBytes(UTF_8),
+                json.replace("\"quantity\":2", "\"quantity\":-2").getBytes(UTF_8))) {
+            shop.broker().publish(shop.topics().orders(), "wider", bad);
+        }
+        shop.broker().publish(shop.topics().replies(), "wider", "null".getBytes(UTF_8));
+        shop.broker()
+                .publish(
+                        shop.topics().orders(),
+                        "wider",
+                        json.replace("\"id\"", "\"coupon\":{\"code\":1},\"id\"").getBytes(UTF_8));
+
+        eventually(() -> assertThat(api.deducted(sku)).isEqualTo(2));
+        var dead = api.awaitDeadLetters(7);
+        assertThat(dead.each("source").stream().collect(groupingBy(Function.identity(), counting())))
+                .isEqualTo(Map.of("order", 1L, "stock-consumer", 3L, "points-consumer", 3L));
+        assertThat(dead.each("attempts")).containsOnly("3");
+        assertThat(dead.each("error")).anyMatch(error -> error.contains("quantity must be at least 1"));
+        assertThat(dead.each("id").stream()
+                        .map(id -> api.get("/admin/dead-letters/" + id).text("/payloadBase64")))
+                .contains(Base64.getEncoder().encodeToString(junk));
+        var firstPage = api.get("/admin/dead-letters?limit=3");
+        assertThat(Stream.concat(
+                        firstPage.each("id").stream(),
+                        api.get("/admin/dead-letters?after=" + firstPage.text("/next")).each("id").stream()))
+                .isEqualTo(dead.each("id"));
+    }
+
+    @Test
+    void aMessageWhoseHandlerFailsIsSetAsideAndTakesEffectWhenItIsReplayed() {
+        var api = shop.start().client();
+        var sku = api.product(100);
+        var points =
+                shop.sql(Service.POINTS).run("ALTER TABLE balances ADD CONSTRAINT not_bob CHECK (user_id <> 'bob')");
+
+        Client.atOnce(10, i -> api.place(order(i == 5 ? "bob" : "ann", sku, 1)).expect(201));
+
+        eventually(() -> assertThat(api.points("ann")).isEqualTo(90));
+        var path = "/admin/dead-letters/" + api.awaitDeadLetters(1).text("/items/0/id");
+        var failedAt = api.get(path).text("/failedAt");
+        api.post(path + "/replay").expect(200);
+        eventually(() -> assertThat(api.get(path).text("/failedAt")).isGreaterThan(failedAt));
+        assertThat(api.get(path).text("/error")).contains("not_bob");
+
+        points.run("ALTER TABLE balances DROP CONSTRAINT not_bob");
+        api.post(path + "/replay").expect(200);
+
+        eventually(() -> api.get(path).expect(404));
+        assertThat(api.points("bob")).isEqualTo(10);
+    }
+
+    @Test
+    void anOutageOfItsDatabaseIsWaitedOutAndMakesNoDeadLetter() {
+        var api = shop.start().client();
+        var sku = api.product(100);
+        var stock = shop.sql(Service.STOCK).run("RENAME TABLE inbox TO away");
+
+        var id = api.place(order("ann", sku, 1)).expect(201).id();
+        eventually(() -> assertThat(api.status().json().path("errors").findValuesAsText("subject"))
+                .contains("stock-consumer"));
+        assertThat(api.with("Prefer", "wait=1").get("/orders/" + id).text("/status"))
+                .isEqualTo("PENDING");
+        stock.run("RENAME TABLE away TO inbox");
+
+        api.awaitStatus(id, "CONFIRMED");
+        assertThat(api.status().number("/deadLetters")).isZero();
+    }
+
+    @Test
+    void aBatchThatWasUnfinishedWhenItsConsumerLeftGoesToTheNext() {
+        var api = shop.start(NO_CONSUMERS).client();
+        var proxy = shop.databaseProxy();
+        var leaving = shop.start(shop.through(proxy), "instances.order=0", "instances.outbox-poller=0");
+        var sku = leaving.client().product(100);
+        var held = proxy.trap("UPDATE products", Fault.LOSE_REQUEST);
+        var ids = Client.atOnce(
+                10, i -> api.place(order("ann", sku, 1)).expect(201).id());
+        eventually(() -> assertThat(held).isDone());
+
+        proxy.cut();
+        var next = shop.launch("instances.order=0").client();
+        leaving.close();
+
+        ids.forEach(id -> api.awaitStatus(id, "CONFIRMED"));
+        assertThat(next.deducted(sku)).isEqualTo(10);
+    }
+
+    /** Announces an order of ann's in each of the statuses, as its versions from 1. */
+    private void announce(String id, String sku, Status... statuses) {
+        for (int i = 0; i < statuses.length; i++) {
+            shop.announce(Orders.of(id, "ann", sku, statuses[i], i + 1L));
+        }
+    }
+}

@@ -1,0 +1,293 @@
+package io.evenkeel.suite;
+
+import static io.evenkeel.support.Client.unique;
+import static io.evenkeel.support.Waits.eventually;
+import static io.evenkeel.support.Waits.steadily;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.app.config.Service;
+import io.evenkeel.support.Client;
+import io.evenkeel.support.Jdbc;
+import io.evenkeel.support.TestBroker;
+import io.evenkeel.support.TestShop;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What goes wrong around an outbox, on every broker. The rows come from an outside writer, with plain INSERTs. */
+public abstract class OutboxSuite {
+    @RegisterExtension
+    protected final TestShop shop;
+
+    protected final String topic = unique("topic-");
+
+    protected OutboxSuite(TestBroker broker) {
+        this.shop = new TestShop(broker);
+    }
+
+    @Test
+    void aRowIsDeliveredByteForByteWithItsHeadersAndThenDeleted() {
+        var api = shop.start().client();
+        var subscriber = shop.subscribe(topic);
+        var payload = new byte[70_000];
+        new Random(1).nextBytes(payload);
+
+        writer().run(
+                        "INSERT INTO outbox (topic, message_key, type, payload, headers, content_type) VALUES (?, 'é', 'Scanned', ?, ?, 'image/png')",
+                        topic,
+                        payload,
+                        "{\"tenant\": \"ü\", \"id\": \"mine\"}");
+
+        eventually(() -> assertThat(subscriber.received()).hasSize(1));
+        var message = subscriber.received().get(0);
+        assertThat(message.key()).isEqualTo("é");
+        assertThat(message.payload()).isEqualTo(payload);
+        assertThat(message.headers())
+                .containsAllEntriesOf(Map.of(
+                        "tenant",
+                        "ü",
+                        "ce:type",
+                        "Scanned",
+                        "content-type",
+                        "image/png",
+                        "id",
+                        message.headers().get("ce:id")));
+        assertThat(UUID.fromString(message.headers().get("id"))).isNotNull();
+        assertThat(Instant.parse(message.headers().get("ce:time")))
+                .isBetween(Instant.now().minusSeconds(120), Instant.now());
+        api.awaitQuiet();
+    }
+
+    @Test
+    void aRowThatCommitsLateIsDeliveredAndHoldsUpNoOtherKey() {
+        var api = shop.start().client();
+        var subscriber = shop.subscribe(topic);
+        var writer = writer();
+        write(writer, "early", 1, 9);
+        var slow = writer().run("BEGIN");
+        write(slow, "late", 1, 1);
+
+        // In the late row's shard and on both sides of it, so that a DELETE that scans would run into its lock.
+        var neighbour = keyInShardOf("late");
+        write(writer, neighbour, 1, 490);
+        eventually(() -> assertThat(subscriber.firstDeliveries(neighbour)).isEqualTo(numbers(1, 490)));
+        api.awaitQuiet();
+        slow.run("COMMIT");
+
+        eventually(() -> assertThat(subscriber.firstDeliveries("late")).containsExactly("1"));
+    }
+
+    @Test
+    void ordersAreAcceptedWhileTheBrokerIsAwayAndTheBacklogDrainsUnaided() {
+        var api = shop.start().client();
+        var sku = api.product(100);
+        var ids = new ArrayList<String>();
+
+        shop.broker().away(() -> {
+            ids.addAll(Client.atOnce(
+                    20, i -> api.place(Client.order("ann", sku, 1)).expect(201).id()));
+            eventually(() -> assertThat(api.status().json().path("errors").findValuesAsText("subject"))
+                    .contains("topic " + shop.topics().orders()));
+            // All retries together take 155 ms here.
+            steadily(Duration.ofSeconds(1), () -> {
+                var status = api.status();
+                assertThat(status.number("/outbox/backlog") + status.number("/outbox/parked"))
+                        .isGreaterThanOrEqualTo(20);
+                assertThat(status.number("/deadLetters")).isZero();
+            });
+            api.get("/health/ready").expect(200);
+        });
+
+        ids.forEach(id -> api.awaitStatus(id, "CONFIRMED"));
+        assertThat(api.deducted(sku)).isEqualTo(20);
+        eventually(() -> assertThat(api.status().json().path("errors")).isEmpty());
+    }
+
+    @Test
+    void aMessageThatIsTooLargeHoldsUpOnlyItsOwnKeyUntilItIsDiscarded() {
+        var api = shop.start().client();
+        var subscriber = shop.subscribe(topic);
+        var writer = writer().run("BEGIN");
+        write(writer, "stuck", 1, 1);
+        writer.run(
+                "INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, 'stuck', 'Test', REPEAT('x', ?))",
+                topic,
+                shop.broker().tooManyBytes());
+        write(writer, "stuck", 3, 3);
+        writer.run("COMMIT");
+
+        var dead = api.awaitDeadLetters(1);
+        write(writer, keyInShardOf("stuck"), 1, 3);
+
+        eventually(() ->
+                assertThat(subscriber.firstDeliveries(keyInShardOf("stuck"))).isEqualTo(numbers(1, 3)));
+        assertThat(subscriber.firstDeliveries("stuck")).containsExactly("1");
+        assertThat(dead.text("/items/0/error")).containsIgnoringCase("too large");
+        assertThat(Stream.of("source", "topic", "key", "attempts", "waitingBehind")
+                        .map(field -> dead.text("/items/0/" + field)))
+                .containsExactly("outbox", topic, "stuck", "6", "1");
+
+        var path = "/admin/dead-letters/" + dead.text("/items/0/id");
+        api.post(path + "/discard").expect(200);
+
+        eventually(() -> assertThat(subscriber.firstDeliveries("stuck")).containsExactly("1", "3"));
+        api.post(path + "/discard").expect(200);
+        api.post(path + "/replay").expectProblem(409, "DISCARDED");
+        assertThat(api.get(path).text("/payload")).hasSize(shop.broker().tooManyBytes());
+        assertThat(api.status().number("/outbox/parked")).isZero();
+    }
+
+    @Test
+    void thousandsWaitBehindADeadLetterOutsideTheScanAndFollowItInOrderWhenItIsReplayed() {
+        var api = shop.start().client();
+        var subscriber = shop.subscribe(topic);
+        var writer = writer();
+        writer.run(
+                "INSERT INTO outbox (topic, message_key, type, payload, headers, message_id) VALUES (?, 'stuck', 'Test', '0', '{oops', 'the-id')",
+                topic);
+        write(writer, "stuck", 1, 5_000);
+        write(writer, keyInShardOf("stuck"), 1, 10);
+
+        eventually(() ->
+                assertThat(subscriber.firstDeliveries(keyInShardOf("stuck"))).isEqualTo(numbers(1, 10)));
+        var dead = api.awaitDeadLetters(1);
+        assertThat(dead.text("/items/0/error")).contains("headers");
+        assertThat(dead.number("/items/0/waitingBehind")).isEqualTo(5_000);
+        api.awaitQuiet();
+        assertThat(subscriber.firstDeliveries("stuck")).isEmpty();
+
+        writer.run("UPDATE outbox_parked SET headers = NULL");
+        api.post("/admin/dead-letters/" + dead.text("/items/0/id") + "/replay").expect(200);
+        write(writer, "stuck", 5_001, 5_010);
+
+        eventually(() -> assertThat(subscriber.firstDeliveries("stuck")).isEqualTo(numbers(0, 5_010)));
+        assertThat(subscriber.received())
+                .filteredOn(message -> message.text().equals("0"))
+                .allSatisfy(message -> assertThat(message.headers()).containsEntry("ce:id", "the-id"));
+        assertThat(api.status().number("/deadLetters")).isZero();
+    }
+
+    @Test
+    void aMissingTopicHoldsUpNoOtherAndDrainsInOrderOnceItIsThere() {
+        var api = shop.start().client();
+
+        whileUnavailable(api);
+        var subscriber = shop.subscribe(topic);
+
+        assertDrainsInOrder(api, subscriber);
+    }
+
+    @Test
+    void afterARestartWithABacklogOldMessagesGoBeforeNewOnes() {
+        var subscriber = shop.subscribe(topic);
+        var idle = shop.start("instances.outbox-poller=0");
+        var writer = writer();
+        Stream.of("a", "b", "c").forEach(key -> write(writer, key, 1, 400));
+        idle.close();
+
+        shop.launch("instances.outbox-poller=3");
+        IntStream.rangeClosed(401, 450)
+                .forEach(number -> Stream.of("a", "b", "c").forEach(key -> write(writer, key, number, number)));
+
+        Stream.of("a", "b", "c")
+                .forEach(key -> eventually(
+                        () -> assertThat(subscriber.firstDeliveries(key)).isEqualTo(numbers(1, 450))));
+    }
+
+    @Test
+    void largeAndSmallRowsOfOneKeyStayInOrderAcrossBatches() {
+        shop.start();
+        var subscriber = shop.subscribe(topic);
+        var writer = writer().run("BEGIN");
+        for (int i = 0; i < 40; i++) {
+            writer.run(
+                    "INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, 'key', 'Test', RPAD(?, ?, ' '))",
+                    topic,
+                    i,
+                    i % 3 == 0 ? 2 : 900 * 1024);
+        }
+        writer.run("COMMIT");
+
+        eventually(() -> assertThat(subscriber.firstDeliveries("key").stream().map(String::strip))
+                .isEqualTo(numbers(0, 39)));
+    }
+
+    @Test
+    void deliveryGoesOnWhileABackupHoldsASnapshotOpen() {
+        var api = shop.start().client();
+        var subscriber = shop.subscribe(topic);
+        var backup = writer().run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                .run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        assertThat(backup.number("SELECT COUNT(*) FROM outbox")).isZero();
+        var writer = writer();
+
+        IntStream.range(0, 100).forEach(key -> write(writer, "key" + key, 1, 20));
+
+        eventually(() -> assertThat(subscriber.received()).hasSizeGreaterThanOrEqualTo(2_000));
+        api.awaitQuiet();
+    }
+
+    /** Writes to the topic, which must be unavailable, and checks that its rows step aside for others. */
+    protected void whileUnavailable(Client api) {
+        var writer = writer();
+        Stream.of("a", "b").forEach(key -> write(writer, key, 1, 300));
+        eventually(() -> assertThat(api.status().number("/outbox/parked")).isEqualTo(600));
+
+        assertThat(api.waiting().place(Client.order("ann", api.product(1), 1)).text("/status"))
+                .isEqualTo("CONFIRMED");
+        Stream.of("a", "b").forEach(key -> write(writer, key, 301, 310));
+        assertThat(api.status().json().path("errors").findValuesAsText("subject"))
+                .contains("topic " + topic);
+        steadily(Duration.ofSeconds(1), () -> assertThat(
+                        writer.number("SELECT COUNT(*) FROM outbox_parked WHERE attempts > 0"))
+                .isZero());
+    }
+
+    protected void assertDrainsInOrder(Client api, TestBroker.Subscriber subscriber) {
+        Stream.of("a", "b").forEach(key -> write(writer(), key, 311, 320));
+        Stream.of("a", "b")
+                .forEach(key -> eventually(
+                        () -> assertThat(subscriber.firstDeliveries(key)).isEqualTo(numbers(1, 320))));
+        assertThat(api.status().number("/deadLetters")).isZero();
+    }
+
+    protected Jdbc writer() {
+        return shop.sql(Service.ORDERS);
+    }
+
+    /** Writes the numbers as the payloads of one key. */
+    protected void write(Jdbc writer, String key, int from, int to) {
+        var rows = numbers(from, to).stream()
+                .map(number -> "('%s', '%s', 'Test', '%s')".formatted(topic, key, number))
+                .collect(joining(","));
+        writer.run("INSERT INTO outbox (topic, message_key, type, payload) VALUES " + rows);
+    }
+
+    protected static List<String> numbers(int from, int to) {
+        return IntStream.rangeClosed(from, to).mapToObj(Integer::toString).toList();
+    }
+
+    private static String keyInShardOf(String key) {
+        return IntStream.range(0, 1_000)
+                .mapToObj(i -> "neighbour" + i)
+                .filter(other -> shard(other) == shard(key))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static long shard(String key) {
+        var crc = new java.util.zip.CRC32();
+        crc.update(key.getBytes(UTF_8));
+        return crc.getValue() % 16;
+    }
+}

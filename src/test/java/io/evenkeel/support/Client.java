@@ -1,0 +1,204 @@
+package io.evenkeel.support;
+
+import static io.evenkeel.support.Waits.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.evenkeel.infra.data.Json;
+import io.vertx.core.buffer.Buffer;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A user of the API. Bodies may be written with single quotes. */
+public record Client(String url, List<String> headers) {
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    public record Response(int status, String body, java.net.http.HttpHeaders headers) {
+        public JsonNode json() {
+            return Json.tree(Buffer.buffer(body));
+        }
+
+        public Response expect(int expected) {
+            assertThat(status).as(body).isEqualTo(expected);
+            return this;
+        }
+
+        /** Asserts that this is a problem whose detail names the cause. */
+        public void expectProblem(int expected, String... words) {
+            expect(expected);
+            assertThat(headers.firstValue("Content-Type")).contains("application/problem+json");
+            assertThat(number("/status")).isEqualTo(expected);
+            assertThat(text("/detail")).contains(words);
+        }
+
+        public String text(String pointer) {
+            return json().at(pointer).asText();
+        }
+
+        public long number(String pointer) {
+            assertThat(json().at(pointer).isNumber())
+                    .as("%s in %s", pointer, body)
+                    .isTrue();
+            return json().at(pointer).asLong();
+        }
+
+        public String id() {
+            return text("/id");
+        }
+
+        /** One field of each item of a list. */
+        public List<String> each(String field) {
+            return json().path("items")
+                    .valueStream()
+                    .map(item -> item.path(field).asText())
+                    .toList();
+        }
+    }
+
+    public Client(String url) {
+        this(url, List.of());
+    }
+
+    public static String unique(String prefix) {
+        return prefix + UUID.randomUUID().toString().substring(0, 8);
+    }
+
+    public static String encode(String id) {
+        return URLEncoder.encode(id, UTF_8).replace("+", "%20");
+    }
+
+    /** The body of an order for some units of one product, at 1,000 each. */
+    public static String order(String user, String sku, long quantity) {
+        return "{'userId': '%s', 'items': [{'sku': '%s', 'quantity': %d, 'unitPrice': 1000}]}"
+                .formatted(user, sku, quantity);
+    }
+
+    /** Runs the calls at the same time. */
+    public static <T> List<T> atOnce(int count, IntFunction<T> call) {
+        var threads = Executors.newFixedThreadPool(Math.min(count, 200));
+        try {
+            var calls = IntStream.range(0, count)
+                    .<Callable<T>>mapToObj(i -> () -> call.apply(i))
+                    .toList();
+            return Unchecked.get(() -> threads.invokeAll(calls)).stream()
+                    .map(result -> Unchecked.get(result::get))
+                    .toList();
+        } finally {
+            threads.shutdown();
+        }
+    }
+
+    public Client with(String header, String value) {
+        return new Client(
+                url, Stream.concat(headers.stream(), Stream.of(header, value)).toList());
+    }
+
+    public Client key(String key) {
+        return with("Idempotency-Key", key);
+    }
+
+    public Client waiting() {
+        return with("Prefer", "wait=30");
+    }
+
+    public Response get(String path) {
+        return send("GET", path, HttpRequest.BodyPublishers.noBody());
+    }
+
+    public Response post(String path) {
+        return post(path, "");
+    }
+
+    public Response post(String path, String body) {
+        return send("POST", path, HttpRequest.BodyPublishers.ofString(body.replace('\'', '"')));
+    }
+
+    public Response put(String path, String body) {
+        return send("PUT", path, HttpRequest.BodyPublishers.ofString(body.replace('\'', '"')));
+    }
+
+    public Response send(String method, String path, HttpRequest.BodyPublisher body) {
+        var request = HttpRequest.newBuilder(URI.create(url + path))
+                .method(method, body)
+                .timeout(Duration.ofSeconds(60));
+        if (!headers.isEmpty()) {
+            request.headers(headers.toArray(String[]::new));
+        }
+        var response = Unchecked.get(() -> HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString()));
+        return new Response(response.statusCode(), response.body(), response.headers());
+    }
+
+    /** Sends the text as it is, for what no well-behaved client would send, and returns all of the answer. */
+    public String raw(String request) {
+        return Unchecked.get(() -> {
+            try (var socket =
+                    new Socket(InetAddress.getLoopbackAddress(), URI.create(url).getPort())) {
+                socket.setSoTimeout(30_000);
+                socket.getOutputStream().write((request + "\r\nConnection: close\r\n\r\n").getBytes(UTF_8));
+                return new String(socket.getInputStream().readAllBytes(), UTF_8);
+            }
+        });
+    }
+
+    /** Creates a product, and returns its sku. */
+    public String product(long stock) {
+        var sku = unique("sku-");
+        put("/products/" + sku, "{'name': 'Thing', 'stock': " + stock + "}").expect(201);
+        return sku;
+    }
+
+    /** Places an order under a fresh key. */
+    public Response place(String body) {
+        return key(unique("key-")).post("/orders", body);
+    }
+
+    public Response status() {
+        return get("/admin/status").expect(200);
+    }
+
+    public long deducted(String sku) {
+        return get("/products/" + encode(sku)).expect(200).number("/deducted");
+    }
+
+    public long points(String user) {
+        return get("/users/" + encode(user) + "/points").expect(200).number("/points");
+    }
+
+    public void awaitStatus(String order, String status) {
+        eventually(() -> assertThat(get("/orders/" + order).text("/status")).isEqualTo(status));
+    }
+
+    /** Waits until every message has been sent and handled. A hop feeds the next before it is done, so two quiet looks tell. */
+    public void awaitQuiet() {
+        eventually(() -> {
+            for (int look = 0; look < 2; look++) {
+                var status = status();
+                assertThat(status.number("/outbox/backlog")).isZero();
+                assertThat(status.json().path("consumers"))
+                        .allSatisfy(consumer -> assertThat(consumer.path("lag").asText())
+                                .as(consumer.toString())
+                                .isEqualTo("0"));
+            }
+        });
+    }
+
+    public Response awaitDeadLetters(int count) {
+        eventually(() -> assertThat(status().number("/deadLetters")).isEqualTo(count));
+        return get("/admin/dead-letters").expect(200);
+    }
+}

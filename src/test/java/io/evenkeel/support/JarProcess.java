@@ -1,0 +1,73 @@
+package io.evenkeel.support;
+
+import static io.evenkeel.support.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.infra.local.Command;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The built jar, in a process of its own. */
+public final class JarProcess implements AutoCloseable {
+    private static final Pattern READY = Pattern.compile("Evenkeel is ready at (\\S+)");
+
+    private final Path output = Unchecked.get(() -> Files.createTempFile(TestServers.HOME, "jar", ".log"));
+    private final Process process;
+
+    public JarProcess(Map<String, String> environment, String... arguments) {
+        var java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        var words = Stream.concat(
+                        Stream.of(
+                                java,
+                                "-Xmx512m",
+                                "-XX:TieredStopAtLevel=1",
+                                "-jar",
+                                Path.of("target/evenkeel.jar").toAbsolutePath().toString()),
+                        Stream.of(arguments))
+                .toList();
+        this.process = Unchecked.get(new Command(words, environment, TestServers.HOME, output)::start);
+    }
+
+    public String output() {
+        return Unchecked.get(() -> Files.readString(output));
+    }
+
+    public Client awaitReady() {
+        eventually(() -> assertThat(READY.matcher(output()).find() || !process.isAlive())
+                .as(output())
+                .isTrue());
+        var ready = READY.matcher(output());
+        assertThat(ready.find()).as(output()).isTrue();
+        return new Client(ready.group(1));
+    }
+
+    public int awaitExit() {
+        eventually(() -> assertThat(process.isAlive()).as(output()).isFalse());
+        return process.exitValue();
+    }
+
+    public List<ProcessHandle> children() {
+        return process.children().toList();
+    }
+
+    /** SIGTERM. */
+    public void terminate() {
+        process.destroy();
+    }
+
+    /** kill -9. */
+    public void kill() {
+        process.destroyForcibly();
+        awaitExit();
+    }
+
+    @Override
+    public void close() {
+        terminate();
+        awaitExit();
+    }
+}

@@ -1,0 +1,65 @@
+package io.evenkeel.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.infra.db.DatabaseUrl;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A connection of the test's own, through a driver that the product's queries do not use. */
+public final class Jdbc implements AutoCloseable {
+    private final Connection connection;
+
+    public Jdbc(DatabaseUrl url) {
+        var address =
+                "jdbc:mariadb://%s:%d/%s?allowPublicKeyRetrieval=true".formatted(url.host(), url.port(), url.name());
+        this.connection = Unchecked.get(() -> DriverManager.getConnection(address, url.user(), url.password()));
+    }
+
+    public Jdbc run(String sql, Object... values) {
+        Unchecked.run(() -> {
+            try (var statement = prepare(sql, values)) {
+                statement.execute();
+            }
+        });
+        return this;
+    }
+
+    /** The first column of each row, as text. */
+    public List<String> column(String sql, Object... values) {
+        return Unchecked.get(() -> {
+            try (var statement = prepare(sql, values);
+                    var rows = statement.executeQuery()) {
+                var column = new ArrayList<String>();
+                while (rows.next()) {
+                    column.add(
+                            rows.getObject(1) instanceof java.sql.Blob || rows.getObject(1) instanceof byte[]
+                                    ? new String(rows.getBytes(1), UTF_8)
+                                    : rows.getString(1));
+                }
+                return column;
+            }
+        });
+    }
+
+    public long number(String sql, Object... values) {
+        return Long.parseLong(column(sql, values).get(0));
+    }
+
+    @Override
+    public void close() {
+        Unchecked.run(connection::close);
+    }
+
+    private PreparedStatement prepare(String sql, Object... values) throws SQLException {
+        var statement = connection.prepareStatement(sql);
+        for (int i = 0; i < values.length; i++) {
+            statement.setObject(i + 1, values[i]);
+        }
+        return statement;
+    }
+}

@@ -1,0 +1,121 @@
+package io.evenkeel.support;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.evenkeel.infra.local.Ports;
+import io.vertx.core.net.NetClient;
+import io.vertx.core.net.NetServer;
+import io.vertx.core.net.NetSocket;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** Stands between a client and a server on loopback, and makes the faults that a network makes. */
+public final class TcpProxy implements AutoCloseable {
+    /** What happens to a request that springs a trap. */
+    public enum Fault {
+        /** The server never gets it, and the client waits. */
+        LOSE_REQUEST,
+        /** The server carries it out, and the client waits. */
+        LOSE_ANSWER,
+        /** The server carries it out, and the client's connection drops. */
+        DROP_BEFORE_ANSWER
+    }
+
+    private record Trap(String text, Fault fault, CompletableFuture<Void> sprung) {}
+
+    private final int target;
+    private final NetClient client = TestServers.VERTX.createNetClient();
+    private final NetServer server;
+    private final Set<NetSocket> sockets = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<Trap> trap = new AtomicReference<>();
+    private volatile boolean stalled;
+    private volatile boolean refusing;
+
+    public TcpProxy(int target) {
+        this.target = target;
+        this.server = TestServers.VERTX
+                .createNetServer()
+                .connectHandler(this::accept)
+                .listen(0, Ports.LOOPBACK)
+                .await();
+    }
+
+    public int port() {
+        return server.actualPort();
+    }
+
+    /** Does that to the next request which contains {@code text}. The future completes once it has happened. */
+    public CompletableFuture<Void> trap(String text, Fault fault) {
+        var set = new Trap(text, fault, new CompletableFuture<>());
+        trap.set(set);
+        return set.sprung();
+    }
+
+    /** Connections stay open, and carry nothing. */
+    public void stall() {
+        stalled = true;
+        sockets.forEach(NetSocket::pause);
+    }
+
+    /** Drops all connections, and any new one. */
+    public void cut() {
+        refusing = true;
+        sockets.forEach(NetSocket::close);
+    }
+
+    public void heal() {
+        stalled = false;
+        refusing = false;
+        sockets.forEach(NetSocket::resume);
+    }
+
+    @Override
+    public void close() {
+        cut();
+        server.close().eventually(client::close).await();
+    }
+
+    private void accept(NetSocket front) {
+        front.pause();
+        client.connect(target, Ports.LOOPBACK).onComplete(back -> link(front, back), failure -> front.close());
+    }
+
+    private void link(NetSocket front, NetSocket back) {
+        var sprung = new AtomicReference<Trap>();
+        front.handler(bytes -> {
+            var set = trap.get();
+            if (set != null && bytes.toString(ISO_8859_1).contains(set.text()) && trap.compareAndSet(set, null)) {
+                sprung.set(set);
+            }
+            if (sprung.get() != null && sprung.get().fault() == Fault.LOSE_REQUEST) {
+                sprung.get().sprung().complete(null);
+            } else {
+                back.write(bytes);
+            }
+        });
+        back.handler(bytes -> {
+            if (sprung.get() == null) {
+                front.write(bytes);
+            } else if (sprung.get().sprung().complete(null) && sprung.get().fault() == Fault.DROP_BEFORE_ANSWER) {
+                front.close();
+            }
+        });
+        for (var socket : List.of(front, back)) {
+            sockets.add(socket.exceptionHandler(ignored -> {}).closeHandler(ignored -> {
+                sockets.remove(socket);
+                front.close();
+                back.close();
+            }));
+            if (refusing) {
+                socket.close();
+            } else if (stalled) {
+                socket.pause();
+            } else {
+                socket.resume();
+            }
+        }
+    }
+}

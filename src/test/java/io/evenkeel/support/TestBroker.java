@@ -1,0 +1,51 @@
+package io.evenkeel.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.List;
+import java.util.Map;
+
+/** A real broker, as a test handles it from outside, with the broker's own client. */
+public interface TestBroker extends AutoCloseable {
+    /** A message as another team's subscriber gets it. {@code headers} has CloudEvents' attributes without the broker's prefix. */
+    record Received(String key, byte[] payload, Map<String, String> headers) {
+        public String text() {
+            return new String(payload, UTF_8);
+        }
+    }
+
+    /** Reads a topic, in the order that the broker delivers. */
+    interface Subscriber extends AutoCloseable {
+        /** All that has arrived so far, repeats too. */
+        List<Received> received();
+
+        /** The payloads of one key, each where it was first delivered. */
+        default List<String> firstDeliveries(String key) {
+            return received().stream()
+                    .filter(message -> message.key().equals(key))
+                    .map(Received::text)
+                    .distinct()
+                    .toList();
+        }
+
+        @Override
+        void close();
+    }
+
+    /** The settings by which a node uses this broker. */
+    Map<String, String> settings();
+
+    /** Creates the topic if it is missing, and subscribes to all that is sent to it from now on at least. */
+    Subscriber subscribe(String topic);
+
+    void publish(String topic, String key, byte[] payload);
+
+    /** A payload that this broker refuses. */
+    int tooManyBytes();
+
+    /** Stops the broker, runs {@code meanwhile}, and starts it again. */
+    void away(Runnable meanwhile);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,59 @@
+package io.evenkeel.support;
+
+import io.evenkeel.infra.local.DatabaseProgram.Flavour;
+import io.evenkeel.infra.local.LocalDatabase;
+import io.evenkeel.infra.local.PrivateFiles;
+import io.vertx.core.Vertx;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** The real servers that the tests share. Each starts when first needed, by the code that the jar uses, and ends with the JVM. */
+public final class TestServers {
+    public static final Vertx VERTX = Vertx.vertx();
+    public static final Path HOME = Unchecked.get(() -> Files.createTempDirectory("evenkeel-test"));
+    private static final Deque<AutoCloseable> STARTED = new ArrayDeque<>();
+    private static final Map<String, AutoCloseable> SHARED = new HashMap<>();
+
+    static {
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> Unchecked.run(() -> {
+                    STARTED.forEach(server -> Unchecked.run(server::close));
+                    PrivateFiles.deleteTree(HOME);
+                })));
+    }
+
+    private TestServers() {}
+
+    public static LocalDatabase database() {
+        return shared("database", LocalDatabase.class, () -> startDatabase(HOME.resolve("database")));
+    }
+
+    public static TestKafka kafka() {
+        return shared("kafka", TestKafka.class, () -> new TestKafka(HOME.resolve("kafka")));
+    }
+
+    /** A server for one test, of the flavour that {@code -Ddb} names. */
+    public static LocalDatabase startDatabase(Path home, String... options) {
+        var flavour = Flavour.valueOf(System.getProperty("db", "mariadb").toUpperCase(Locale.ROOT));
+        // The server's zone is neither UTC nor the JVM's.
+        var all = Stream.concat(Stream.of("--default-time-zone=-09:30"), Stream.of(options))
+                .toList();
+        return Unchecked.get(() -> LocalDatabase.start(home, List.of(flavour), all));
+    }
+
+    private static synchronized <T extends AutoCloseable> T shared(String name, Class<T> type, Supplier<T> start) {
+        if (!SHARED.containsKey(name)) {
+            SHARED.put(name, start.get());
+            STARTED.push(SHARED.get(name));
+        }
+        return type.cast(SHARED.get(name));
+    }
+}

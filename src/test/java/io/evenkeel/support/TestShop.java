@@ -1,0 +1,139 @@
+package io.evenkeel.support;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.evenkeel.app.config.Service;
+import io.evenkeel.app.config.Settings;
+import io.evenkeel.app.config.Sources;
+import io.evenkeel.app.node.Node;
+import io.evenkeel.infra.data.Json;
+import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Topics;
+import java.nio.file.Files;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A shop in a namespace of its own on the shared servers, with whatever nodes a test starts for it. */
+public final class TestShop implements AfterEachCallback, AutoCloseable {
+    /** A node in the tests' JVM. */
+    public record Running(Node node, Client client) implements AutoCloseable {
+        @Override
+        public void close() {
+            node.close();
+        }
+    }
+
+    private final String namespace = Client.unique("t");
+    private final TestBroker broker;
+    private final Map<String, String> settings = new HashMap<>();
+    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+
+    public TestShop(TestBroker broker, String... settings) {
+        this.broker = broker;
+        this.settings.putAll(Map.of(
+                "port",
+                "0",
+                "namespace",
+                namespace,
+                "database",
+                TestServers.database().url(),
+                "outbox.retryMillis",
+                "5"));
+        this.settings.putAll(broker.settings());
+        this.settings.putAll(pairs(settings));
+    }
+
+    public TestBroker broker() {
+        return broker;
+    }
+
+    public Topics topics() {
+        return new Topics(namespace);
+    }
+
+    /** Starts a node with settings such as {@code "instances.order=2"}, and waits until it works. */
+    public Running start(String... overrides) {
+        var running = launch(overrides);
+        Unchecked.get(() -> running.node().working().await(60, TimeUnit.SECONDS));
+        return running;
+    }
+
+    /** Starts a node, and does not wait for its broker. */
+    public Running launch(String... overrides) {
+        var node = Unchecked.get(() -> Node.start(Settings.from(new Sources(null, Map.of(), merged(overrides)))));
+        return keep(new Running(node, new Client(node.url().orElse(""))));
+    }
+
+    /** Starts a node that can be killed. */
+    public JarProcess fork(String... overrides) {
+        return keep(new JarProcess(
+                Map.of(),
+                "--conf",
+                Unchecked.get(() -> Files.write(
+                                Files.createTempFile(TestServers.HOME, "conf", ".json"),
+                                Json.write(merged(overrides)).getBytes()))
+                        .toString()));
+    }
+
+    public DatabaseUrl database(Service service) {
+        return Settings.databaseOn(DatabaseUrl.parse(settings.get("database")), namespace, service);
+    }
+
+    public Jdbc sql(Service service) {
+        return keep(new Jdbc(database(service)));
+    }
+
+    /** A proxy in front of the database server. {@link #through} sends a node through it. */
+    public TcpProxy databaseProxy() {
+        return keep(new TcpProxy(database(Service.ORDERS).port()));
+    }
+
+    public String through(TcpProxy proxy) {
+        return "database="
+                + settings.get("database")
+                        .replace(":" + database(Service.ORDERS).port() + "?", ":" + proxy.port() + "?");
+    }
+
+    public TestBroker.Subscriber subscribe(String topic) {
+        return keep(broker.subscribe(topic));
+    }
+
+    /** Puts an order on the topic, as if it had been announced. */
+    public void announce(Order order) {
+        broker.publish(topics().orders(), order.id(), Json.write(order).getBytes());
+    }
+
+    public synchronized <T extends AutoCloseable> T keep(T resource) {
+        opened.push(resource);
+        return resource;
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        close();
+    }
+
+    @Override
+    public void close() {
+        while (!opened.isEmpty()) {
+            Unchecked.run(opened.pop()::close);
+        }
+    }
+
+    private Map<String, String> merged(String... overrides) {
+        var merged = new HashMap<>(settings);
+        merged.putAll(pairs(overrides));
+        return merged;
+    }
+
+    public static Map<String, String> pairs(String... settings) {
+        return Stream.of(settings).map(each -> each.split("=", 2)).collect(toMap(pair -> pair[0], pair -> pair[1]));
+    }
+}

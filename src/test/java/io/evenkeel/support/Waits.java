@@ -1,0 +1,38 @@
+package io.evenkeel.support;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+
+/** Tests wait on conditions, never on sleeps. */
+public final class Waits {
+    private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 60));
+    private static final Duration POLL = Duration.ofMillis(25);
+
+    private Waits() {}
+
+    /** Waits until the assertions hold. */
+    public static void eventually(ThrowingRunnable assertions) {
+        Awaitility.await()
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(POLL)
+                .atMost(PATIENCE)
+                .untilAsserted(assertions);
+    }
+
+    /** Checks that the assertions hold, again and again for a while. */
+    public static void steadily(Duration period, Runnable assertions) {
+        var end = Instant.now().plus(period);
+        Awaitility.await()
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(POLL)
+                .atMost(period.plus(PATIENCE))
+                .until(() -> {
+                    assertions.run();
+                    return Instant.now().isAfter(end);
+                });
+    }
+}
