@@ -5,6 +5,7 @@ import static io.evenkeel.support.Waits.steadily;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.local.Ports;
 import io.evenkeel.suite.BehaviourSuite;
 import io.evenkeel.suite.ConsumerSuite;
 import io.evenkeel.suite.OutboxSuite;
@@ -14,9 +15,11 @@ import io.evenkeel.support.TestBroker;
 import io.evenkeel.support.TestKafka;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -71,6 +74,21 @@ class KafkaTest {
                             .map(TestBroker.Received::key)
                             .distinct())
                     .hasSize(50));
+        }
+
+        @Test
+        void aNodeThatCannotReachTheBrokerLeavesItsShardsToOneThatCan() throws IOException {
+            var api = shop.start().client();
+            shop.launch("broker=kafka://127.0.0.1:" + Ports.free());
+            eventually(() -> assertThat(Set.copyOf(api.status().json().findValuesAsText("owner")))
+                    .hasSize(2)
+                    .doesNotContain("null"));
+            var subscriber = shop.subscribe(topic);
+            var writer = writer();
+
+            IntStream.range(0, 50).forEach(key -> write(writer, "key" + key, 1, 1));
+
+            eventually(() -> assertThat(subscriber.received()).hasSize(50));
         }
 
         @Test

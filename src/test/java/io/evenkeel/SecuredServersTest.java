@@ -44,6 +44,7 @@ class SecuredServersTest {
             "broker=kafka://localhost:" + kafkaPort,
             "brokerProperties.security.protocol=SASL_SSL",
             "brokerProperties.sasl.mechanism=PLAIN",
+            "brokerProperties.request.timeout.ms=30000",
             "brokerProperties.ssl.truststore.type=PEM",
             "brokerProperties.ssl.truststore.location=" + certificate.certificate(),
             login("sesame"));

@@ -1,14 +1,15 @@
 package io.evenkeel.app;
 
 import io.evenkeel.app.cli.Evenkeel;
+import io.evenkeel.app.cli.Resolver;
 
 /** The entry point of the jar. */
 public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        // Vert.x's own resolver would open a UDP socket on every interface.
-        System.setProperty("vertx.disableDnsResolver", "true");
+        Resolver.useSystems();
+
         System.exit(Evenkeel.run(args));
     }
 }

@@ -72,6 +72,7 @@ final class Serve implements Callable<Integer> {
                 .with(Keys.NAMESPACE, namespace)
                 .with(Keys.SAMPLE_DATA, sampleData)
                 .sources());
+        Resolver.chooseFor(settings);
         return Signals.runUntilStopped(
                 () -> Node.start(settings), node -> node.working().onSuccess(ignored -> announce(node, settings)));
     }

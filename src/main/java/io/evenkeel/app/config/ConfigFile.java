@@ -23,7 +23,7 @@ final class ConfigFile {
                 .setType("file")
                 .setFormat(Verbatim.FORMAT)
                 .setConfig(JsonObject.of(
-                        "path", checked("--conf", file).toAbsolutePath().toString()));
+                        "path", checked(file.toString(), file).toAbsolutePath().toString()));
         var vertx = Vertx.vertx();
         try {
             var settings = ConfigRetriever.create(
@@ -38,13 +38,13 @@ final class ConfigFile {
         }
     }
 
-    /** Refuses a file that is missing, or too large to be what was meant. */
+    /** Refuses a file that is missing, or too large to be what was meant. Only {@code origin} is named, as a secret may have been given for a path. */
     static Path checked(String origin, Path file) {
         if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-            throw new BadSetting(origin + ": cannot read the file " + file);
+            throw new BadSetting(origin + ": cannot read the file");
         }
         if (file.toFile().length() > MAX_BYTES) {
-            throw new BadSetting(origin + ": " + file + " is larger than 1 MiB");
+            throw new BadSetting(origin + ": the file is larger than 1 MiB");
         }
         return file;
     }

@@ -11,12 +11,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Every setting that was given, as text, with where it came from. Options win over variables, which win over the file. */
 public final class Sources {
     private static final String CONF_VARIABLE = "EVENKEEL_CONF";
     private static final String FROM_FILE = "_FILE";
+    /** What Kubernetes sets for a service whose name starts with ours. */
+    private static final Pattern SERVICE_LINK =
+            Pattern.compile("EVENKEEL_(\\w+_)?(SERVICE_(HOST|PORT)|PORT_\\d+_TCP|PORT=tcp://)");
 
     private record Given(String origin, String text) {}
 
@@ -35,7 +39,11 @@ public final class Sources {
             ConfigFile.read(file).forEach((key, text) -> put(key, key + " in " + file, text));
         }
         environment.keySet().stream()
-                .filter(name -> name.startsWith("EVENKEEL_") && !name.equals(CONF_VARIABLE))
+                .filter(name -> name.startsWith("EVENKEEL_")
+                        && !name.equals(CONF_VARIABLE)
+                        && !SERVICE_LINK
+                                .matcher(name + "=" + environment.get(name))
+                                .lookingAt())
                 .sorted()
                 .forEach(name -> putVariable(name, environment));
         options.forEach((key, text) -> put(key, "--" + key.replace('.', ' '), text));
@@ -127,7 +135,7 @@ public final class Sources {
         try {
             return Files.readString(ConfigFile.checked(origin, file)).strip();
         } catch (IOException e) {
-            throw new BadSetting(origin + ": cannot read " + file + " as UTF-8 text");
+            throw new BadSetting(origin + ": the file is not UTF-8 text");
         }
     }
 }

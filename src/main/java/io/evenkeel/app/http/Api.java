@@ -66,7 +66,7 @@ final class Api implements io.vertx.core.Handler<HttpServerRequest> {
                     access.check(context.request(), route);
                     return bodies.read(context);
                 })
-                .compose(body -> route.handler().apply(new Call(context, route, body)))
+                .compose(body -> route.handler().apply(new Call(context, route, body, bodies.haveRoom())))
                 .onComplete(answer -> answer.send(context), failure -> Problem.of(failure, troubles)
                         .send(context.request()));
     }

@@ -20,6 +20,11 @@ final class Bodies {
 
     private long held;
 
+    /** Whether requests may be held for {@code Prefer: wait}. A backlog of those must leave room for new ones. */
+    boolean haveRoom() {
+        return held < MAX_BYTES_IN_ALL / 2;
+    }
+
     /** The bytes count as held until the request has been answered. */
     Future<Buffer> read(RoutingContext context) {
         var request = context.request();

@@ -28,9 +28,11 @@ final class Call {
 
     private final RoutingContext context;
     private final Buffer body;
+    private final boolean mayWait;
     private final Map<String, List<String>> query;
 
-    Call(RoutingContext context, Route route, Buffer body) {
+    Call(RoutingContext context, Route route, Buffer body, boolean mayWait) {
+        this.mayWait = mayWait;
         this.context = context;
         this.body = body;
         this.query = context.request().query() == null
@@ -121,7 +123,7 @@ final class Call {
 
     /** How long {@code Prefer: wait} lets the answer be held. As RFC 7240 says, a preference that is not understood is ignored. */
     Duration patience() {
-        if (!context.request().headers().contains("Prefer")) {
+        if (!mayWait || !context.request().headers().contains("Prefer")) {
             return Duration.ZERO;
         }
         var wait = WAIT.matcher(String.join(",", context.request().headers().getAll("Prefer")));

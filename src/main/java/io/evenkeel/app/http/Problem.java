@@ -30,7 +30,7 @@ record Problem(String type, String title, int status, String detail) {
         if (failure instanceof Outage) {
             return of(503, Troubles.describe(failure));
         }
-        troubles.report("http", failure);
+        troubles.report("http (" + failure.getClass().getSimpleName() + ")", failure);
         return of(500, "The request failed, and the node's log says why");
     }
 

@@ -58,7 +58,10 @@ public final class Troubles {
         }
     }
 
+    /** What no one has reported for a while, nor cleared, was a single event and is over. */
     public List<Trouble> current() {
+        var now = Instant.now();
+        entries.values().removeIf(entry -> entry.logAfter().plus(REMINDER).isBefore(now));
         return entries.values().stream()
                 .map(Entry::trouble)
                 .sorted(Comparator.comparing(Trouble::subject))

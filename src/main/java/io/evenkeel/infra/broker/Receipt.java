@@ -8,7 +8,9 @@ public record Receipt(Kind kind, String error) {
         ACKNOWLEDGED,
         /** The message itself is at fault, as when it is too large. */
         REFUSED,
-        /** Its topic is missing, forbidden or not being served, though the broker answers. */
+        /** The part of its topic that its key belongs to is not being served, though the broker answers. */
+        KEY_UNAVAILABLE,
+        /** Its topic is missing or forbidden. */
         TOPIC_UNAVAILABLE,
         /** The broker is away. It may or may not have the message. */
         OUTAGE

@@ -36,6 +36,8 @@ public final class Database implements Session {
 
     /** The pool drops an idle connection well before the server would. */
     private static final int IDLE_SECONDS = 6;
+    /** After a failover, even a busy connection finds its way from the old server to the new. */
+    private static final int LIFETIME_SECONDS = 30;
     /** The client has no query timeout, so a connection that stays silent for this long is closed. */
     private static final int SILENCE_SECONDS = 20;
 
@@ -57,6 +59,7 @@ public final class Database implements Session {
                         .setMaxSize(connections)
                         .setMaxWaitQueueSize(MAX_WAITING)
                         .setIdleTimeout(IDLE_SECONDS)
+                        .setMaxLifetime(LIFETIME_SECONDS)
                         .setConnectionTimeout(CONNECT_SECONDS))
                 .with(new NetClientOptions()
                         .setConnectTimeout(CONNECT_SECONDS * 1_000)

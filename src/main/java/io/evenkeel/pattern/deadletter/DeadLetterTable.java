@@ -17,8 +17,9 @@ import java.util.Optional;
  * The dead letters of one source. Replay and discard only mark a row, and whoever owns the table acts on the mark.
  *
  * @param waitingBehind an expression that counts what the row {@code dead} holds up
+ * @param holds an expression that is true until the owner has acted on a discard
  */
-public record DeadLetterTable(String source, Database database, Sql table, Sql waitingBehind) {
+public record DeadLetterTable(String source, Database database, Sql table, Sql waitingBehind, Sql holds) {
     /** How long a discarded message is kept. */
     private static final Duration RETENTION = Duration.ofDays(7);
 
@@ -42,8 +43,9 @@ public record DeadLetterTable(String source, Database database, Sql table, Sql w
     public Future<Void> purge() {
         return database.list(
                         Sql.of(
-                                "SELECT id FROM ? WHERE state = 'DISCARDED' AND due_at < ? LIMIT ?",
+                                "SELECT id FROM ? WHERE state = 'DISCARDED' AND ? = FALSE AND due_at < ? LIMIT ?",
                                 table,
+                                holds,
                                 Sql.fromNow(RETENTION.negated()),
                                 PURGE_ROWS),
                         row -> row.getLong(0))

@@ -22,6 +22,9 @@ import java.util.function.Function;
 
 /** The table {@code dead_letters} of one service, as its consumer uses it. */
 public final class FailedMessages {
+    /** More might not fit the server's packet, and then nothing could be kept. No order is near that large. */
+    private static final int STORED_BYTES = 3 << 20;
+
     private static final int REPLAY_ROWS = 500;
     private static final int REPLAY_BYTES = 2 << 20;
 
@@ -31,7 +34,7 @@ public final class FailedMessages {
     /** The service's dead letters, listed under the name {@code source}. */
     public FailedMessages(String source, Database database) {
         this.database = database;
-        this.table = new DeadLetterTable(source, database, Sql.name("dead_letters"), Sql.of("0"));
+        this.table = new DeadLetterTable(source, database, Sql.name("dead_letters"), Sql.of("0"), Sql.of("FALSE"));
     }
 
     public DeadLetterTable table() {
@@ -55,9 +58,11 @@ public final class FailedMessages {
                     state = IF(state = 'DUE', 'DEAD', state)""",
                         digest,
                         message.topic(),
-                        message.key(),
-                        message.payload(),
-                        DeadLetterTable.brief(Troubles.describe(failure)),
+                        head(message.key()),
+                        head(message.payload()),
+                        DeadLetterTable.brief(
+                                (message.payload().length() > STORED_BYTES ? "Only the first 3 MiB are kept. " : "")
+                                        + Troubles.describe(failure)),
                         attempts))
                 .mapEmpty();
     }
@@ -87,5 +92,9 @@ public final class FailedMessages {
     Future<Void> forget(Set<Long> ids) {
         return database.run(Sql.of("DELETE FROM dead_letters WHERE id IN (?) AND state = 'DUE'", ids))
                 .mapEmpty();
+    }
+
+    private static Buffer head(Buffer bytes) {
+        return bytes.slice(0, Math.min(bytes.length(), STORED_BYTES));
     }
 }

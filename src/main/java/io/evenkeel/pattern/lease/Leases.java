@@ -35,6 +35,8 @@ public final class Leases {
     private Set<Integer> held = Set.of();
     private Set<Integer> inUse = Set.of();
     private long renewedAt;
+    private boolean alone;
+    private long asideUntil = System.nanoTime();
 
     /** Leases on the shards 0 to {@code shards - 1} in the tables of {@code name}, for a member on the node {@code node}. */
     public Leases(Database database, String name, int shards, String node) {
@@ -56,8 +58,12 @@ public final class Leases {
     /** One beat, to be run in a {@link Loop}. */
     public Future<Duration> beat() {
         long started = System.nanoTime();
+        if (started - asideUntil < 0) {
+            return release().map(Duration.ofNanos(asideUntil - started));
+        }
         return store.attend(owner, TERM)
                 .compose(members -> {
+                    alone = members.size() == 1;
                     share = shareOf(owner, members, shards);
                     var wanted = Stream.concat(share.stream(), inUse.stream()).collect(toSet());
                     // What is about to be given up must not be used, even if the answer gets lost.
@@ -104,6 +110,14 @@ public final class Leases {
                         failure instanceof MySQLException error && error.getErrorCode() == NULL_NOT_ALLOWED
                                 ? new Outage("A lease ran out during a batch")
                                 : failure));
+    }
+
+    /** Lets the other members, if there are any, have everything for a term. It is for a member that gets nothing done. */
+    public void standAside() {
+        if (!alone) {
+            held = Set.of();
+            asideUntil = System.nanoTime() + TERM.toNanos();
+        }
     }
 
     /** Hands everything over at once. If the database is away, the leases just run out. */

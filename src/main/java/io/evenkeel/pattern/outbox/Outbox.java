@@ -48,7 +48,7 @@ public record Outbox(String table) {
                  WHERE later.holds = TRUE AND later.topic = dead.topic AND later.message_key = dead.message_key
                      AND later.id > dead.id AND dead.holds)""",
                 parked());
-        return new DeadLetterTable("outbox", database, parked(), waitingBehind);
+        return new DeadLetterTable("outbox", database, parked(), waitingBehind, Sql.name("holds"));
     }
 
     Sql name() {

@@ -184,6 +184,10 @@ final class Parking {
                     Sql.fromNow(retry.delay()),
                     DeadLetterTable.brief(retry.error()));
         }
+        if (wait instanceof Wait.ForKey forKey) {
+            return Sql.of("'DUE', attempts, ?, NULL, NULL", Sql.fromNow(forKey.delay()));
+        }
+
         if (wait instanceof Wait.Dead dead) {
             return Sql.of("'DEAD', attempts + 1, NULL, UTC_TIMESTAMP(6), ?", DeadLetterTable.brief(dead.error()));
         }

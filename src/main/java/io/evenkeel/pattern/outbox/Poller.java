@@ -22,6 +22,7 @@ import java.util.function.Function;
  */
 final class Poller {
     private static final Duration RELEASE_INTERVAL = Duration.ofMillis(100);
+    private static final Duration STALL = Duration.ofSeconds(5);
 
     private final Outbox outbox;
     private final Polling polling;
@@ -31,8 +32,9 @@ final class Poller {
     private final TopicHealth topics;
     private final Waves waves;
     private long nextRelease = System.nanoTime();
+    private long lastProgress = System.nanoTime();
     private boolean anyParked;
-    private int idleLooks;
+    private long idleLooks;
 
     Poller(
             Database database,
@@ -58,9 +60,12 @@ final class Poller {
         }
         return releaseParked(shards).compose(ignored -> scanner.scan(shards)).compose(batch -> {
             anyParked = batch.anyParked();
-            idleLooks = batch.rows().isEmpty() ? idleLooks + 1 : 0;
-            return (idleLooks > 0 ? Future.<Void>succeededFuture() : deliver(batch.rows()))
-                    .map(polling.restAfter(idleLooks));
+            if (batch.rows().isEmpty()) {
+                lastProgress = System.nanoTime();
+                return succeededFuture(polling.restAfter(++idleLooks));
+            }
+            idleLooks = 0;
+            return deliver(batch.rows()).map(Duration.ZERO);
         });
     }
 
@@ -89,8 +94,13 @@ final class Poller {
         var leaving = settlement.leaving();
         scanner.adjustTo(leaving.size());
         if (leaving.isEmpty()) {
+            // Perhaps it is only this node that cannot reach the broker.
+            if (System.nanoTime() - lastProgress > STALL.toNanos()) {
+                leases.standAside();
+            }
             return failedFuture(new Outage(settlement.sendable().get(0).last().error()));
         }
+        lastProgress = System.nanoTime();
         return leases.whileHeld(transaction -> {
             settlement.parked().forEach((wait, rows) -> parking.park(transaction, wait, rows));
             outbox.delete(transaction, leaving);

@@ -9,8 +9,8 @@ import java.time.Duration;
  * @param firstRetry before a refused message is tried again; it doubles each time
  */
 public record Polling(Duration interval, Duration firstRetry) {
-    /** None after a batch. Then it grows by a millisecond with each empty look, as rows tend to come in runs. */
-    Duration restAfter(int idleLooks) {
+    /** The rest grows by a millisecond with each empty look, as rows tend to come in runs. */
+    Duration restAfter(long idleLooks) {
         return Duration.ofMillis(Math.min(idleLooks, interval.toMillis()));
     }
 }

@@ -52,10 +52,9 @@ final class Settlement {
         for (var lane : sendable) {
             sent.addAll(lane.sent());
             var unsent = lane.unsent();
-            if (lane.last().kind() == Receipt.Kind.REFUSED) {
-                park(
-                        unsent.subList(0, 1),
-                        afterRefusal(unsent.get(0), lane.last().error()));
+            if (lane.last().kind() == Receipt.Kind.REFUSED || lane.last().kind() == Receipt.Kind.KEY_UNAVAILABLE) {
+                park(unsent.subList(0, 1), waitAfter(lane.last(), unsent.get(0)));
+
                 park(unsent.subList(1, unsent.size()), new Wait.Behind());
             } else if (lane.last().kind() == Receipt.Kind.TOPIC_UNAVAILABLE) {
                 park(unsent, new Wait.ForTopic());
@@ -81,10 +80,13 @@ final class Settlement {
         return unblocked;
     }
 
-    private Wait afterRefusal(OutboxRow row, String error) {
+    private Wait waitAfter(Receipt receipt, OutboxRow row) {
+        if (receipt.kind() == Receipt.Kind.KEY_UNAVAILABLE) {
+            return new Wait.ForKey(firstRetry.multipliedBy(2));
+        }
         return row.attempts() < RETRIES
-                ? new Wait.Retry(firstRetry.multipliedBy(1L << row.attempts()), error)
-                : new Wait.Dead(error);
+                ? new Wait.Retry(firstRetry.multipliedBy(1L << row.attempts()), receipt.error())
+                : new Wait.Dead(receipt.error());
     }
 
     private void park(List<OutboxRow> rows, Wait wait) {

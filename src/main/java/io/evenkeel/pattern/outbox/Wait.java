@@ -10,6 +10,9 @@ sealed interface Wait {
     /** Its topic is unavailable. That is not the message's fault, and spends no attempt. */
     record ForTopic() implements Wait {}
 
+    /** Its key's part of the topic is unavailable. That spends no attempt either. */
+    record ForKey(Duration delay) implements Wait {}
+
     /** It was refused, and will be tried again. */
     record Retry(Duration delay, String error) implements Wait {}
 

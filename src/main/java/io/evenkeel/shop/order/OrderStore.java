@@ -42,8 +42,10 @@ public final class OrderStore {
             }
         }
         return Claims.load(transaction, keys).compose(claims -> {
+            // A repeat only shows its order, and must not wait for whoever has locked it.
+            var lock = Sql.of(ids.isEmpty() ? "" : "FOR UPDATE");
             ids.addAll(claims.resources());
-            return lock(transaction, ids).map(orders -> new OrderBatch(claims, orders, commands, Times.now()));
+            return load(transaction, ids, lock).map(orders -> new OrderBatch(claims, orders, commands, Times.now()));
         });
     }
 
@@ -87,13 +89,14 @@ public final class OrderStore {
     }
 
     /** A small command may be for a large order. If one takes more than its share, the batch fails and is tried in halves. */
-    private static Future<Map<String, Order>> lock(Transaction transaction, Set<String> ids) {
+    private static Future<Map<String, Order>> load(Transaction transaction, Set<String> ids, Sql lock) {
         return transaction.byKey(
                 ids,
                 wanted -> Sql.of(
-                        "SELECT ? FROM orders FORCE INDEX (PRIMARY) WHERE id IN (?) FOR UPDATE",
+                        "SELECT ? FROM orders FORCE INDEX (PRIMARY) WHERE id IN (?) ?",
                         columns(Sql.of("IF(LENGTH(items) <= ?, items, NULL)", LOAD_BYTES / ids.size())),
-                        wanted),
+                        wanted,
+                        lock),
                 row -> {
                     if (row.getValue(2) == null) {
                         throw new IllegalStateException("The orders are too large for one batch");

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /**
@@ -19,6 +20,7 @@ import java.util.function.Predicate;
 final class Waiters {
     static final String CHANGED = "order.changed";
     private static final Duration POLL = Duration.ofMillis(25);
+    private static final Duration LAST_LOOK = Duration.ofMillis(250);
     private static final int MAX_WAITERS = 10_000;
 
     private record Waiter(long since, long until, Promise<Order> answer) {}
@@ -44,7 +46,10 @@ final class Waiters {
         var waiter = new Waiter(now, now + patience.toNanos(), Promise.promise());
         waiters.computeIfAbsent(order.id(), id -> new ArrayList<>()).add(waiter);
         count++;
-        return waiter.answer().future().otherwise(order);
+        return waiter.answer()
+                .future()
+                .timeout(patience.plus(LAST_LOOK).toMillis(), TimeUnit.MILLISECONDS)
+                .otherwise(order);
     }
 
     void hear(Changed changed) {

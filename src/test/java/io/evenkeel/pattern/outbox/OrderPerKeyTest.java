@@ -45,8 +45,12 @@ class OrderPerKeyTest {
                                     .map(message -> {
                                         var kind = random.nextInt(5) > 0
                                                 ? Kind.ACKNOWLEDGED
-                                                : List.of(Kind.REFUSED, Kind.TOPIC_UNAVAILABLE, Kind.OUTAGE)
-                                                        .get(random.nextInt(3));
+                                                : List.of(
+                                                                Kind.REFUSED,
+                                                                Kind.KEY_UNAVAILABLE,
+                                                                Kind.TOPIC_UNAVAILABLE,
+                                                                Kind.OUTAGE)
+                                                        .get(random.nextInt(4));
                                         if (kind == Kind.ACKNOWLEDGED) {
                                             acknowledged.add(Long.valueOf(message.id()));
                                         }

@@ -3,6 +3,7 @@ package io.evenkeel.infra.broker.kafka;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Troubles;
@@ -18,15 +19,21 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.internals.BuiltInPartitioner;
 import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -73,13 +80,15 @@ final class KafkaSender implements Sender {
     private CompletableFuture<List<Receipt>> handOver(Producer<byte[], byte[]> client, List<Message> messages) {
         var receipts = new Receipts(messages.size());
         // Asking once for each topic keeps a missing one from costing a wait for each of its messages.
-        var topics = new HashMap<String, Receipt>();
+        var topics = new HashMap<String, Function<Message, Receipt>>();
         for (int i = 0; i < messages.size(); i++) {
             int index = i;
             var message = messages.get(i);
-            var topic = topics.computeIfAbsent(message.topic(), name -> lookUp(client, name));
-            if (topic.kind() != Kind.ACKNOWLEDGED) {
-                receipts.set(index, topic);
+            var outlook = topics.computeIfAbsent(message.topic(), name -> lookUp(client, name))
+                    .apply(message);
+
+            if (outlook.kind() != Kind.ACKNOWLEDGED) {
+                receipts.set(index, outlook);
             } else {
                 var unused = client.send(
                         record(message),
@@ -90,22 +99,30 @@ final class KafkaSender implements Sender {
         return receipts.all();
     }
 
-    private static Receipt lookUp(Producer<byte[], byte[]> client, String topic) {
+    /** Tells, without sending, which messages of a topic have no chance. A partition without a leader would make its batch time out. */
+    private static Function<Message, Receipt> lookUp(Producer<byte[], byte[]> client, String topic) {
         if (!LEGAL_TOPIC.matcher(topic).matches()) {
-            return new Receipt(
+            return message -> new Receipt(
                     Kind.REFUSED,
                     "Illegal topic name: Kafka takes 1 to 249 letters, digits, dots, hyphens and underscores");
         }
         try {
-            client.partitionsFor(topic);
-            return Receipt.ACKNOWLEDGED;
-        } catch (RuntimeException e) {
-            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
-                return new Receipt(Kind.TOPIC_UNAVAILABLE, "Kafka has no topic " + topic);
-            }
-            return e instanceof org.apache.kafka.common.errors.TimeoutException
-                    ? new Receipt(Kind.OUTAGE, "Kafka has not said where the topic " + topic + " is")
-                    : receipt(e);
+            var partitions = client.partitionsFor(topic);
+            var leaderless = partitions.stream()
+                    .filter(each -> each.leader() == null || each.leader().isEmpty())
+                    .map(PartitionInfo::partition)
+                    .collect(toSet());
+            return message -> !leaderless.isEmpty()
+                            && leaderless.contains(BuiltInPartitioner.partitionForKey(
+                                    message.key().getBytes(), partitions.size()))
+                    ? new Receipt(Kind.KEY_UNAVAILABLE, "A partition of the topic " + topic + " has no leader")
+                    : Receipt.ACKNOWLEDGED;
+        } catch (TimeoutException e) {
+            return message -> e.getCause() instanceof UnknownTopicOrPartitionException
+                    ? new Receipt(Kind.TOPIC_UNAVAILABLE, "Kafka has no topic " + topic)
+                    : new Receipt(Kind.OUTAGE, "Kafka has not said where the topic " + topic + " is");
+        } catch (KafkaException e) {
+            return message -> receipt(e);
         }
     }
 
@@ -125,20 +142,21 @@ final class KafkaSender implements Sender {
         if (failure instanceof InvalidRecordException || failure instanceof InvalidTopicException) {
             return new Receipt(Kind.REFUSED, error);
         }
-        boolean ofTheTopic = failure instanceof TopicAuthorizationException
-                || failure instanceof org.apache.kafka.common.errors.RetriableException;
-        return new Receipt(ofTheTopic ? Kind.TOPIC_UNAVAILABLE : Kind.OUTAGE, error);
+        if (failure instanceof TopicAuthorizationException) {
+            return new Receipt(Kind.TOPIC_UNAVAILABLE, error);
+        }
+        return new Receipt(failure instanceof RetriableException ? Kind.KEY_UNAVAILABLE : Kind.OUTAGE, error);
     }
 
     /** A record times out whether its partition is away or the whole cluster. Only asking the cluster tells which. */
     private Future<List<Receipt>> blame(List<Receipt> receipts) {
-        if (receipts.stream().noneMatch(receipt -> receipt.kind() == Kind.TOPIC_UNAVAILABLE)) {
+        if (receipts.stream().noneMatch(receipt -> receipt.kind() == Kind.KEY_UNAVAILABLE)) {
             return succeededFuture(receipts);
         }
         return ping.get().map(receipts).otherwise(away -> {
             var outage = new Receipt(Kind.OUTAGE, Troubles.describe(away));
             return receipts.stream()
-                    .map(receipt -> receipt.kind() == Kind.TOPIC_UNAVAILABLE ? outage : receipt)
+                    .map(receipt -> receipt.kind() == Kind.KEY_UNAVAILABLE ? outage : receipt)
                     .toList();
         });
     }

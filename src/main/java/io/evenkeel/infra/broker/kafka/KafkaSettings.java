@@ -20,8 +20,7 @@ public final class KafkaSettings {
             "batch.size", 128 * 1024,
             // A missing topic must not hold up the others, and the outbox repeats what times out.
             "max.block.ms", 100,
-            "request.timeout.ms", 5_000,
-            "delivery.timeout.ms", 6_000);
+            "request.timeout.ms", 5_000);
 
     private static final Map<String, Object> CONSUMER_DEFAULTS = Map.of(
             "max.poll.records",
@@ -41,8 +40,8 @@ public final class KafkaSettings {
             "allow.auto.create.topics",
             false);
 
-    private static final Map<String, Object> ADMIN_DEFAULTS =
-            Map.of("request.timeout.ms", 3_000, "default.api.timeout.ms", 3_000);
+    private static final Map<String, Object> ADMIN_DEFAULTS = Map.of("request.timeout.ms", 3_000);
+    private static final int RETRY_MILLIS = 1_000;
 
     private static final Map<String, Object> FIXED = Map.of(
             "acks",
@@ -62,8 +61,13 @@ public final class KafkaSettings {
             "value.deserializer",
             ByteArrayDeserializer.class);
 
-    private static final Set<String> OURS_TO_SET =
-            Set.of("bootstrap.servers", "group.id", "group.instance.id", "transactional.id", "partitioner.ignore.keys");
+    private static final Set<String> OURS_TO_SET = Set.of(
+            "bootstrap.servers",
+            "group.id",
+            "group.instance.id",
+            "transactional.id",
+            "partitioner.ignore.keys",
+            "partitioner.class");
 
     private final String servers;
     private final Map<String, String> user;
@@ -111,7 +115,13 @@ public final class KafkaSettings {
     }
 
     Map<String, Object> producer() {
-        return merge(PRODUCER_DEFAULTS, ProducerConfig.configNames());
+        var properties = merge(PRODUCER_DEFAULTS, ProducerConfig.configNames());
+        var config = new ProducerConfig(properties);
+        // The client refuses to start with less than these two together.
+        properties.putIfAbsent(
+                "delivery.timeout.ms",
+                Math.toIntExact(config.getInt("request.timeout.ms") + config.getLong("linger.ms") + RETRY_MILLIS));
+        return properties;
     }
 
     Map<String, Object> consumer(String group) {
@@ -121,7 +131,9 @@ public final class KafkaSettings {
     }
 
     Map<String, Object> admin() {
-        return merge(ADMIN_DEFAULTS, AdminClientConfig.configNames());
+        var properties = merge(ADMIN_DEFAULTS, AdminClientConfig.configNames());
+        properties.put("default.api.timeout.ms", properties.get("request.timeout.ms"));
+        return properties;
     }
 
     private Map<String, Object> merge(Map<String, Object> defaults, Set<String> known) {

@@ -1,0 +1,101 @@
+package io.evenkeel.infra.data;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import io.evenkeel.infra.async.Troubles;
+import io.vertx.core.buffer.Buffer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+
+/** Records to and from JSON. Reading ignores fields it does not know, so that a later release may add some. */
+public final class Json {
+    private static final ObjectMapper MAPPER = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+            .enable(
+                    DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
+                    DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
+                    DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+            .addModule(new SimpleModule()
+                    .addSerializer(Instant.class, new TimeWriter())
+                    .addDeserializer(Instant.class, new TimeReader()))
+            .build();
+    private static final ObjectReader TREES = MAPPER.reader().with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+
+    /** Bytes that are not the JSON that was expected. */
+    public static final class Unreadable extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private Unreadable(String message) {
+            super(message, null, false, false);
+        }
+
+        private static Unreadable of(IOException cause) {
+            if (cause instanceof JsonProcessingException json && json.getLocation() != null) {
+                var at = json.getLocation();
+                return new Unreadable("%s (line %d, column %d)"
+                        .formatted(
+                                json.getOriginalMessage().replaceAll(" \\([^(]*\\[Source: .*", ""),
+                                at.getLineNr(),
+                                at.getColumnNr()));
+            }
+            return new Unreadable(Troubles.describe(cause));
+        }
+    }
+
+    private Json() {}
+
+    public static Buffer write(Object value) {
+        try {
+            return Buffer.buffer(MAPPER.writeValueAsBytes(value));
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static <T> T read(Buffer json, Class<T> type) {
+        try {
+            T value = MAPPER.readValue(json.getBytes(), type);
+            if (value == null) {
+                throw new Unreadable("Expected " + type.getSimpleName() + ", found null");
+            }
+            return value;
+        } catch (IOException e) {
+            throw Unreadable.of(e);
+        }
+    }
+
+    /** Reads JSON of any shape, in which no object may name a field twice. */
+    public static JsonNode tree(Buffer json) {
+        try {
+            return TREES.readTree(json.getBytes());
+        } catch (IOException e) {
+            throw Unreadable.of(e);
+        }
+    }
+
+    private static final class TimeWriter extends JsonSerializer<Instant> {
+        @Override
+        public void serialize(Instant time, JsonGenerator out, SerializerProvider provider) throws IOException {
+            out.writeString(Times.format(time));
+        }
+    }
+
+    private static final class TimeReader extends JsonDeserializer<Instant> {
+        @Override
+        public Instant deserialize(JsonParser in, DeserializationContext context) throws IOException {
+            return Times.parse(in.getText());
+        }
+    }
+}

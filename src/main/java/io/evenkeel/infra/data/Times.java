@@ -1,0 +1,25 @@
+package io.evenkeel.infra.data;
+
+import com.ethlo.time.ITU;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+
+/** Times are UTC and exact to the microsecond, in memory as in the databases and on the wire. */
+public final class Times {
+    private Times() {}
+
+    public static Instant now() {
+        return Instant.now().truncatedTo(ChronoUnit.MICROS);
+    }
+
+    public static String format(Instant time) {
+        return ITU.formatUtcMicro(OffsetDateTime.ofInstant(time, ZoneOffset.UTC));
+    }
+
+    /** Reads an RFC 3339 time with any offset. */
+    public static Instant parse(String text) {
+        return ITU.parseDateTime(text).toInstant();
+    }
+}
