@@ -16,6 +16,7 @@
     <vertx.version>5.2.3</vertx.version>
     <!-- The local broker and the client must be of one version. -->
     <kafka.version>4.2.2</kafka.version>
+    <rocketmq.version>5.5.1</rocketmq.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone.options>
     <!-- The server that the tests start: mariadb or mysql. -->
     <db>mariadb</db>
@@ -53,6 +54,17 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>2.0.17</version>
+      </dependency>
+      <!-- RocketMQ asks for older versions of these than Kafka needs. -->
+      <dependency>
+        <groupId>com.github.ben-manes.caffeine</groupId>
+        <artifactId>caffeine</artifactId>
+        <version>3.2.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.6-10</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -135,7 +147,7 @@
       <version>3.5.11</version>
     </dependency>
 
-    <!-- The local broker. -->
+    <!-- A local Kafka. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
@@ -163,6 +175,80 @@
       <version>${kafka.version}</version>
     </dependency>
 
+    <!-- RocketMQ's client and a local broker, without what only its proxy, controller and telemetry need. -->
+    <dependency>
+      <groupId>org.apache.rocketmq</groupId>
+      <artifactId>rocketmq-broker</artifactId>
+      <version>${rocketmq.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-all</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.grpc</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.bouncycastle</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.rocketmq</groupId>
+          <artifactId>rocketmq-proto</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.opentelemetry</groupId>
+          <artifactId>opentelemetry-exporter-sender-okhttp</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.squareup.okio</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.prometheus</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.github.aliyunmq</groupId>
+          <artifactId>rocketmq-shaded-slf4j-api-bridge</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.tomcat</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.rocketmq</groupId>
+      <artifactId>rocketmq-namesrv</artifactId>
+      <version>${rocketmq.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-haproxy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+    </dependency>
+
+    <dependency>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>amqp-client</artifactId>
+      <version>5.38.0</version>
+    </dependency>
+
     <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-junit5</artifactId>
@@ -183,7 +269,8 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <version>4.3.0</version>
-      <scope>test</scope>
+      <!-- Not only for the tests: RocketMQ's broker uses it. -->
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
@@ -256,6 +343,17 @@
                     <exclude>META-INF/*.DSA</exclude>
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>**/module-info.class</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- Linux and macOS, on x86-64 and Arm, are enough for a local RocketMQ. -->
+                  <artifact>org.rocksdb:rocksdbjni</artifact>
+                  <excludes>
+                    <exclude>*musl*</exclude>
+                    <exclude>*linux32*</exclude>
+                    <exclude>*ppc64*</exclude>
+                    <exclude>*s390x*</exclude>
+                    <exclude>*.dll</exclude>
                   </excludes>
                 </filter>
               </filters>

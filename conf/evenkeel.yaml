@@ -11,6 +11,7 @@ data: ./data
 sampleData: false
 
 partitions: 4
+batchSize: 1000
 startSeconds: 300
 
 instances:
@@ -24,3 +25,6 @@ instances:
 outbox:
   pollMillis: 50
   retryMillis: 1000
+
+reconciler:
+  graceSeconds: 5

@@ -10,5 +10,6 @@ CREATE TABLE IF NOT EXISTS dead_letters (
     failed_at   DATETIME(6)    NOT NULL,
     state       ENUM ('DEAD', 'DUE', 'DISCARDED') NOT NULL,
     due_at      DATETIME(6),
-    KEY by_due (state, due_at)
+    KEY by_due (state, due_at),
+    KEY by_key (message_key(128))
 ) ENGINE = InnoDB;

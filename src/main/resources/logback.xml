@@ -13,6 +13,7 @@
   <!-- These would repeat each failure many times a second. Troubles reports it once, with what it means. -->
   <logger name="org.apache.kafka.clients" level="OFF"/>
   <logger name="org.apache.kafka.common" level="OFF"/>
+  <logger name="com.rabbitmq" level="OFF"/>
   <logger name="org.flywaydb" level="OFF"/>
   <logger name="org.mariadb" level="OFF"/>
 

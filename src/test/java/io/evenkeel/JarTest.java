@@ -73,6 +73,32 @@ class JarTest {
     }
 
     @Test
+    void aLocalRocketMqListensOnLoopbackAndWritesUnderTheDataDirectoryOnly(@TempDir Path parent) throws IOException {
+        var elsewhere = Files.createDirectory(parent.resolve("elsewhere"));
+        var environment = Map.of("JDK_JAVA_OPTIONS", "-Duser.home=" + elsewhere + " -Djava.io.tmpdir=" + elsewhere);
+        try (var jar = new JarProcess(
+                environment,
+                "--data",
+                parent.resolve("data").toString(),
+                "--port",
+                "0",
+                "--sample-data",
+                "--strategy",
+                "transactional")) {
+            var api = jar.awaitReady();
+
+            assertThat(api.waiting().place(Client.order("alice", "kettle", 2)).text("/status"))
+                    .isEqualTo("CONFIRMED");
+            assertThat(api.status().text("/broker")).isEqualTo("rocketmq");
+            assertThat(elsewhere).isEmptyDirectory();
+            org.junit.jupiter.api.Assumptions.assumingThat(
+                    Files.exists(Path.of("/proc/net/tcp")),
+                    () -> assertThat(jar.localAddresses()).isNotEmpty().allMatch(hex -> hex.endsWith("0100007F")));
+        }
+        assertThat(Path.of("target/evenkeel.jar").toFile().length()).isLessThan(100_000_000);
+    }
+
+    @Test
     void withNoServerAndNoPackageToolItNamesTheCommandToRun(@TempDir Path home) {
         try (var jar = new JarProcess(
                 Map.of("PATH", home.toString(), "XDG_CACHE_HOME", home.toString()),
@@ -120,13 +146,19 @@ class JarTest {
             };
             var right = shop.keep(new JarProcess(Map.of(), load));
             assertThat(right.awaitExit()).as(right.output()).isZero();
-            assertThat(right.output()).contains("messages behind", "orders/s", "Confirmed  median", "as expected");
+            assertThat(right.output())
+                    .contains(
+                            "messages behind", "orders/s", "Confirmed  median", "as expected", "Audit      consistent");
 
             shop.sql(Service.POINTS)
                     .run("CREATE TRIGGER skim BEFORE INSERT ON balances FOR EACH ROW SET NEW.points = NEW.points - 1");
             var wrong = shop.keep(new JarProcess(Map.of(), load));
             assertThat(wrong.awaitExit()).isOne();
             assertThat(wrong.output()).contains("WRONG in 5 places", "points is");
+
+            var audit = shop.keep(new JarProcess(Map.of(), "audit", "--url", load[2]));
+            assertThat(audit.awaitExit()).isOne();
+            assertThat(audit.output()).contains("NOT CONSISTENT", "points, user load-");
         }
     }
 }

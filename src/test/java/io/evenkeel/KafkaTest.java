@@ -9,6 +9,7 @@ import io.evenkeel.infra.local.Ports;
 import io.evenkeel.suite.BehaviourSuite;
 import io.evenkeel.suite.ConsumerSuite;
 import io.evenkeel.suite.OutboxSuite;
+import io.evenkeel.suite.ReconcilerSuite;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.TcpProxy.Fault;
 import io.evenkeel.support.TestBroker;
@@ -115,6 +116,13 @@ class KafkaTest {
             }
 
             eventually(() -> assertThat(api.points("ann")).isEqualTo(30));
+        }
+    }
+
+    @Nested
+    class Reconciling extends ReconcilerSuite {
+        Reconciling() {
+            super(KAFKA);
         }
     }
 

@@ -137,7 +137,7 @@ class ConvergenceTest {
         }
 
         private void toStock(Order order) {
-            if (StockRules.concerns(order)) {
+            if (StockRules.concerns(order.status())) {
                 var shelves = new Shelves(Map.copyOf(available));
                 StockRules.handle(order, stockInbox, shelves)
                         .ifPresent(reply -> send(() -> command(new OrderCommand.TakeReply(reply))));
@@ -146,7 +146,7 @@ class ConvergenceTest {
         }
 
         private void toPoints(Order order) {
-            if (PointsRules.concerns(order)) {
+            if (PointsRules.concerns(order.status())) {
                 PointsRules.handle(order, pointsInbox, points);
             }
         }

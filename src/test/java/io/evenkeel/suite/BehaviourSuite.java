@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -231,6 +232,11 @@ public abstract class BehaviourSuite {
                         .each("id"))
                 .hasSize(12 - page.each("id").size());
         eventually(() -> assertThat(api.points(user)).isEqualTo(120));
+    }
+
+    @AfterEach
+    void theAuditFindsNothing() {
+        assertThat(api.post("/admin/audit").expect(200).json().path("findings")).isEmpty();
     }
 
     private String twoItems(String first, String second, int quantity) {

@@ -70,9 +70,9 @@ public abstract class ConsumerSuite {
         var api = shop.start().client();
         var sku = api.product(100);
 
+        var points = shop.sql(Service.POINTS);
         shop.announce(Orders.of("late", "ann", sku, Status.CANCELLED, 3));
-        eventually(() -> assertThat(shop.sql(Service.POINTS).number("SELECT COUNT(*) FROM inbox"))
-                .isOne());
+        eventually(() -> assertThat(points.number("SELECT COUNT(*) FROM inbox")).isOne());
         api.awaitQuiet();
         announce("late", sku, Status.PENDING, Status.CONFIRMED);
         announce("after", sku, Status.PENDING, Status.CONFIRMED);
@@ -158,6 +158,23 @@ public abstract class ConsumerSuite {
 
         api.awaitStatus(id, "CONFIRMED");
         assertThat(api.status().number("/deadLetters")).isZero();
+    }
+
+    @Test
+    void stockDecidesOnWhatIsThereOnceItHasTheLock() {
+        var api = shop.start().client();
+        var sku = api.product(1);
+        var rival = shop.sql(Service.STOCK).run("BEGIN").run("UPDATE products SET available = 0, deducted = 1");
+        var observer = shop.sql(Service.STOCK);
+
+        var id = api.place(order("ann", sku, 1)).expect(201).id();
+        eventually(() -> assertThat(
+                        observer.column(
+                                "SELECT info FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%products%'"))
+                .isNotEmpty());
+        rival.run("COMMIT");
+
+        assertThat(api.waiting().get("/orders/" + id).text("/reason")).isEqualTo("OUT_OF_STOCK");
     }
 
     @Test

@@ -1,11 +1,15 @@
 package io.evenkeel.support;
 
 import static io.evenkeel.support.Waits.eventually;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.infra.local.Command;
+import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -52,6 +56,27 @@ public final class JarProcess implements AutoCloseable {
 
     public List<ProcessHandle> children() {
         return process.children().toList();
+    }
+
+    /** The address that each of its sockets is bound to, as Linux shows it. */
+    public List<String> localAddresses() throws IOException {
+        var inodes = new HashSet<String>();
+        for (var descriptor : requireNonNull(new File("/proc/" + process.pid() + "/fd").listFiles())) {
+
+            try {
+                inodes.add(Files.readSymbolicLink(descriptor.toPath()).toString());
+            } catch (java.nio.file.NoSuchFileException closed) {
+                /* It was closed meanwhile. */
+            }
+        }
+        return Stream.of("tcp", "tcp6", "udp", "udp6")
+                .map(table -> Path.of("/proc/net", table))
+                .filter(Files::exists)
+                .flatMap(table -> Unchecked.get(() -> Files.readAllLines(table)).stream())
+                .map(line -> line.strip().split("\\s+"))
+                .filter(fields -> inodes.contains("socket:[" + fields[9] + "]"))
+                .map(fields -> fields[1].substring(0, fields[1].indexOf(':')))
+                .toList();
     }
 
     /** SIGTERM. */

@@ -3,19 +3,27 @@ package io.evenkeel.support;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.evenkeel.infra.local.Ports;
+import io.vertx.core.Future;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetSocket;
 import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Stands between a client and a server on loopback, and makes the faults that a network makes. */
 public final class TcpProxy implements AutoCloseable {
     /** What happens to a request that springs a trap. */
     public enum Fault {
+        /** The server gets it only when the proxy is healed. */
+        DELAY_REQUEST,
         /** The server never gets it, and the client waits. */
         LOSE_REQUEST,
         /** The server carries it out, and the client waits. */
@@ -31,6 +39,7 @@ public final class TcpProxy implements AutoCloseable {
     private final NetServer server;
     private final Set<NetSocket> sockets = ConcurrentHashMap.newKeySet();
     private final AtomicReference<Trap> trap = new AtomicReference<>();
+    private final Queue<Supplier<Future<Void>>> delayed = new ConcurrentLinkedQueue<>();
     private volatile boolean stalled;
     private volatile boolean refusing;
 
@@ -69,6 +78,8 @@ public final class TcpProxy implements AutoCloseable {
     public void heal() {
         stalled = false;
         refusing = false;
+        Stream.generate(delayed::poll).takeWhile(Objects::nonNull).forEach(write -> write.get()
+                .await());
         sockets.forEach(NetSocket::resume);
     }
 
@@ -88,6 +99,12 @@ public final class TcpProxy implements AutoCloseable {
         front.handler(bytes -> {
             var set = trap.get();
             if (set != null && bytes.toString(ISO_8859_1).contains(set.text()) && trap.compareAndSet(set, null)) {
+                if (set.fault() == Fault.DELAY_REQUEST) {
+                    front.pause();
+                    delayed.add(() -> back.write(bytes));
+                    set.sprung().complete(null);
+                    return;
+                }
                 sprung.set(set);
             }
             if (sprung.get() != null && sprung.get().fault() == Fault.LOSE_REQUEST) {

@@ -1,14 +1,24 @@
 package io.evenkeel.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 
 import java.util.List;
 import java.util.Map;
 
 /** A real broker, as a test handles it from outside, with the broker's own client. */
 public interface TestBroker extends AutoCloseable {
-    /** A message as another team's subscriber gets it. {@code headers} has CloudEvents' attributes without the broker's prefix. */
+    /** A message as another team's subscriber gets it. {@code headers} has CloudEvents' attributes as {@code ce:id}, whatever the broker's prefix. */
     record Received(String key, byte[] payload, Map<String, String> headers) {
+        static Received of(String key, byte[] payload, Map<String, ?> headers, String prefix) {
+            return new Received(
+                    key,
+                    payload,
+                    headers.entrySet().stream()
+                            .collect(toMap(header -> header.getKey().replace(prefix, "ce:"), header -> header.getValue()
+                                    .toString())));
+        }
+
         public String text() {
             return new String(payload, UTF_8);
         }
@@ -45,6 +55,9 @@ public interface TestBroker extends AutoCloseable {
 
     /** Stops the broker, runs {@code meanwhile}, and starts it again. */
     void away(Runnable meanwhile);
+
+    /** Stops the broker, deletes all its data, and starts it again. */
+    void wipe();
 
     @Override
     void close();

@@ -67,10 +67,8 @@ public final class TestKafka implements TestBroker {
             public List<Received> received() {
                 for (var record : consumer.poll(Duration.ofMillis(20))) {
                     var headers = new HashMap<String, String>();
-                    record.headers()
-                            .forEach(header ->
-                                    headers.put(header.key().replace("ce_", "ce:"), new String(header.value(), UTF_8)));
-                    received.add(new Received(new String(record.key(), UTF_8), record.value(), headers));
+                    record.headers().forEach(header -> headers.put(header.key(), new String(header.value(), UTF_8)));
+                    received.add(Received.of(new String(record.key(), UTF_8), record.value(), headers, "ce_"));
                 }
                 return received;
             }
@@ -103,6 +101,11 @@ public final class TestKafka implements TestBroker {
         } finally {
             start();
         }
+    }
+
+    @Override
+    public void wipe() {
+        away(() -> Unchecked.run(() -> PrivateFiles.deleteTree(home.resolve("log"))));
     }
 
     public void create(NewTopic topic) {

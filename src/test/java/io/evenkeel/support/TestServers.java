@@ -40,6 +40,14 @@ public final class TestServers {
         return shared("kafka", TestKafka.class, () -> new TestKafka(HOME.resolve("kafka")));
     }
 
+    public static TestRocketMq rocketMq() {
+        return shared("rocketmq", TestRocketMq.class, () -> new TestRocketMq(HOME.resolve("rocketmq")));
+    }
+
+    public static TestRabbitMq rabbitMq() {
+        return shared("rabbitmq", TestRabbitMq.class, () -> new TestRabbitMq(HOME.resolve("rabbitmq")));
+    }
+
     /** A server for one test, of the flavour that {@code -Ddb} names. */
     public static LocalDatabase startDatabase(Path home, String... options) {
         var flavour = Flavour.valueOf(System.getProperty("db", "mariadb").toUpperCase(Locale.ROOT));

@@ -46,6 +46,8 @@ public final class TestShop implements AfterEachCallback, AutoCloseable {
                 TestServers.database().url(),
                 "outbox.retryMillis",
                 "5"));
+        // Unless a test is about the reconciler, it must not mend what the test is meant to find broken.
+        this.settings.put("reconciler.graceSeconds", "3600");
         this.settings.putAll(broker.settings());
         this.settings.putAll(pairs(settings));
     }

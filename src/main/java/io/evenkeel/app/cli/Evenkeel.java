@@ -16,7 +16,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @CommandLine.Command(
         name = "evenkeel",
         description = "Keeps orders, stock and points in agreement across separate databases.",
-        subcommands = {Serve.class, Load.class},
+        subcommands = {Serve.class, Load.class, AuditCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Evenkeel.Version.class,
         scope = ScopeType.INHERIT,

@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
         name = "load",
         showDefaultValues = true,
         description =
-                "Sends orders to a running node, reports how fast they settle, and checks the totals. The products and orders it makes stay in the shop.")
+                "Sends orders to a running node, reports how fast they settle, checks the totals, and ends with an audit. The products and orders it makes stay in the shop.")
 final class Load implements Callable<Integer> {
     @Mixin
     private final Remote remote = new Remote();

@@ -29,7 +29,7 @@ final class Serve implements Callable<Integer> {
     @Option(names = "--data", paramLabel = "DIR", description = "Home of the local servers (./data).")
     private @Nullable String data;
 
-    @Option(names = "--strategy", paramLabel = "NAME", description = "outbox.")
+    @Option(names = "--strategy", paramLabel = "NAME", description = "outbox (the default) or transactional.")
     private @Nullable String strategy;
 
     @Option(
@@ -41,7 +41,8 @@ final class Serve implements Callable<Integer> {
     @Option(
             names = "--broker",
             paramLabel = "URL",
-            description = "kafka://host:port,..., or kafka for a local one (the default).")
+            description =
+                    "kafka://host:port,..., rocketmq://host:port or amqp://...; or kafka or rocketmq for a local one (kafka; rocketmq for transactional).")
     private @Nullable String broker;
 
     @Option(

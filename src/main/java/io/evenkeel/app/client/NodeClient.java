@@ -28,7 +28,9 @@ import java.util.function.Supplier;
 public final class NodeClient implements AutoCloseable {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     /** Longer than any answer is held for. */
-    private static final int SILENCE_SECONDS = 90;
+    private static final Duration SILENCE = Duration.ofSeconds(90);
+
+    private static final Duration LONG_SILENCE = Duration.ofHours(12);
 
     public record Response(int status, Buffer body) {
         /** The body of a success. Anything else is thrown, with the problem's detail. */
@@ -54,8 +56,7 @@ public final class NodeClient implements AutoCloseable {
                 .setDefaultHost(url.getHost())
                 .setDefaultPort(url.getPort() >= 0 ? url.getPort() : tls ? 443 : 80)
                 .setSsl(tls)
-                .setConnectTimeout((int) CONNECT_TIMEOUT.toMillis())
-                .setIdleTimeout(SILENCE_SECONDS);
+                .setConnectTimeout((int) CONNECT_TIMEOUT.toMillis());
         this.http = vertx.createHttpClient(options, new PoolOptions().setHttp1MaxSize(connections));
     }
 
@@ -75,8 +76,18 @@ public final class NodeClient implements AutoCloseable {
         return send(HttpMethod.GET, path, Map.of(), Buffer.buffer()).map(Response::json);
     }
 
+    /** For a call that takes as long as the shop is large. */
+    public Future<JsonNode> patiently(HttpMethod method, String path) {
+        return send(method, path, Map.of(), Buffer.buffer(), LONG_SILENCE).map(Response::json);
+    }
+
     public Future<Response> send(HttpMethod method, String path, Map<String, String> headers, Buffer body) {
-        return http.request(new RequestOptions().setMethod(method).setURI(path))
+        return send(method, path, headers, body, SILENCE);
+    }
+
+    private Future<Response> send(
+            HttpMethod method, String path, Map<String, String> headers, Buffer body, Duration silence) {
+        return http.request(new RequestOptions().setMethod(method).setURI(path).setIdleTimeout(silence.toMillis()))
                 .compose(request -> {
                     headers.forEach(request::putHeader);
                     authorization.ifPresent(value -> request.putHeader(HttpHeaders.AUTHORIZATION, value));

@@ -19,6 +19,8 @@ public final class Keys {
     public static final String API_TOKEN = "apiToken";
     public static final String ADMIN_TOKEN = "adminToken";
     static final String PARTITIONS = "partitions";
+    static final String BATCH_SIZE = "batchSize";
+    static final String GRACE_SECONDS = "reconciler.graceSeconds";
     static final String START_SECONDS = "startSeconds";
     static final String POLL_MILLIS = "outbox.pollMillis";
     static final String RETRY_MILLIS = "outbox.retryMillis";
@@ -42,6 +44,8 @@ public final class Keys {
                             API_TOKEN,
                             ADMIN_TOKEN,
                             PARTITIONS,
+                            BATCH_SIZE,
+                            GRACE_SECONDS,
                             START_SECONDS,
                             POLL_MILLIS,
                             RETRY_MILLIS),

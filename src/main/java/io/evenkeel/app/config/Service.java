@@ -5,7 +5,7 @@ import java.util.Locale;
 
 /** The shop's services. Each has a database of its own, made from these folders under {@code sql/}. */
 public enum Service {
-    ORDERS("outbox idempotency deadletter orders"),
+    ORDERS("outbox idempotency deadletter txmessage reconciler orders"),
     STOCK("inbox idempotency deadletter stock"),
     POINTS("inbox deadletter points");
 

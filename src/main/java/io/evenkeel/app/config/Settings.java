@@ -24,12 +24,14 @@ public record Settings(
         String host,
         int port,
         Path data,
-        String strategy,
+        StrategyName strategy,
         String namespace,
         Map<Service, DatabaseUrl> databases,
         BrokerSettings broker,
         Map<Kind, Integer> instances,
+        int batchSize,
         Polling polling,
+        Duration reconcilerGrace,
         Optional<Tokens> tokens,
         boolean sampleData,
         Duration startPatience) {
@@ -41,23 +43,26 @@ public record Settings(
 
     public static Settings from(Sources sources) {
         var namespace = sources.get(Keys.NAMESPACE, Settings::checkNamespace).orElse("evenkeel");
+        var strategy = sources.oneOf(Keys.STRATEGY, List.of(StrategyName.values()), StrategyName::label);
         var settings = new Settings(
                 sources.text(Keys.HOST).orElse("127.0.0.1"),
                 sources.number(Keys.PORT, 0, 65_535, 8080),
                 sources.get(Keys.DATA, Path::of).orElse(Path.of("data")),
-                sources.oneOf(Keys.STRATEGY, List.of("outbox")),
+                strategy,
                 namespace,
                 databases(sources, namespace),
-                BrokerSettings.from(sources),
+                BrokerSettings.from(sources, strategy),
                 Stream.of(Kind.values())
                         .collect(toMap(
                                 Function.identity(),
                                 kind -> sources.number(Keys.INSTANCES + kind.label(), 0, MAX_INSTANCES, 1))),
+                sources.number(Keys.BATCH_SIZE, 1, 1_000, 1_000),
                 new Polling(
                         Duration.ofMillis(sources.number(Keys.POLL_MILLIS, 1, 5_000, 50)),
                         Duration.ofMillis(sources.number(Keys.RETRY_MILLIS, 1, 600_000, 1_000))),
+                Duration.ofSeconds(sources.number(Keys.GRACE_SECONDS, 1, 86_400, 5)),
                 Tokens.from(sources),
-                Boolean.parseBoolean(sources.oneOf(Keys.SAMPLE_DATA, List.of("false", "true"))),
+                sources.oneOf(Keys.SAMPLE_DATA, List.of(false, true), String::valueOf),
                 Duration.ofSeconds(sources.number(Keys.START_SECONDS, 1, 86_400, 300)));
         settings.checkNothingIsForgotten(sources);
         settings.checkInstances();
@@ -86,7 +91,7 @@ public record Settings(
         }
         if (!databases.isEmpty() && !brokerNamed) {
             throw new BadSetting(
-                    "--broker has no default with a database URL. Give its URL, or say kafka for a local one");
+                    "--broker has no default with a database URL. Give its URL, or say kafka or rocketmq for a local one");
         }
         if (!isLoopback(host) && !(databaseNamed && brokerNamed)) {
             throw new BadSetting("--host " + host

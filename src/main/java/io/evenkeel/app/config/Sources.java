@@ -1,5 +1,6 @@
 package io.evenkeel.app.config;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
@@ -75,14 +76,13 @@ public final class Sources {
                 .orElse(otherwise);
     }
 
-    String oneOf(String key, List<String> choices) {
-        return get(key, text -> {
-                    if (!choices.contains(text)) {
-                        throw new IllegalArgumentException(
-                                "expected one of " + String.join(", ", choices) + ", not '" + text + "'");
-                    }
-                    return text;
-                })
+    /** The first choice is the default. */
+    <T> T oneOf(String key, List<T> choices, Function<T, String> label) {
+        return get(key, text -> choices.stream()
+                        .filter(choice -> label.apply(choice).equals(text))
+                        .findFirst()
+                        .orElseThrow(() -> new IllegalArgumentException("expected one of "
+                                + choices.stream().map(label).collect(joining(", ")) + ", not '" + text + "'")))
                 .orElse(choices.get(0));
     }
 

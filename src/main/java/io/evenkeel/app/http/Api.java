@@ -18,10 +18,12 @@ import java.util.List;
 final class Api implements io.vertx.core.Handler<HttpServerRequest> {
     private final Router router;
     private final Access access;
+    private final Connections connections;
     private final Troubles troubles;
     private final Bodies bodies = new Bodies();
 
-    Api(Vertx vertx, List<Route> routes, Access access, Troubles troubles) {
+    Api(Vertx vertx, List<Route> routes, Access access, Connections connections, Troubles troubles) {
+        this.connections = connections;
         this.router = Router.router(vertx);
         this.access = access;
         this.troubles = troubles;
@@ -66,7 +68,8 @@ final class Api implements io.vertx.core.Handler<HttpServerRequest> {
                     access.check(context.request(), route);
                     return bodies.read(context);
                 })
-                .compose(body -> route.handler().apply(new Call(context, route, body, bodies.haveRoom())))
+                .compose(body -> connections.whileWorking(context.request().connection(), () -> route.handler()
+                        .apply(new Call(context, route, body, bodies.haveRoom()))))
                 .onComplete(answer -> answer.send(context), failure -> Problem.of(failure, troubles)
                         .send(context.request()));
     }

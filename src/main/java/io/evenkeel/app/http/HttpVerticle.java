@@ -16,8 +16,6 @@ import java.util.stream.Stream;
 
 /** Serves the API. Its instances share one port. */
 public final class HttpVerticle extends VerticleBase {
-    /** Longer than any answer may be held for. */
-    private static final int IDLE_SECONDS = 90;
 
     private static final Duration DRAIN = Duration.ofSeconds(10);
     /** A burst of new connections must not be dropped before it can be told 503. */
@@ -42,13 +40,14 @@ public final class HttpVerticle extends VerticleBase {
                 .flatMap(List::stream)
                 .toList();
         var options = new HttpServerOptions()
-                .setIdleTimeout(IDLE_SECONDS)
                 .setAcceptBacklog(ACCEPT_BACKLOG)
                 .setHandle100ContinueAutomatically(true)
                 .setHttp2ClearTextEnabled(false);
         var server = shutdown.add(
                 vertx.createHttpServer(options), open -> open.shutdown(DRAIN.toMillis(), TimeUnit.MILLISECONDS));
-        return server.requestHandler(new Api(vertx, routes, new Access(settings.tokens()), sources.troubles()))
+        var connections = new Connections(vertx);
+        return server.connectionHandler(connections::accept)
+                .requestHandler(new Api(vertx, routes, new Access(settings.tokens()), connections, sources.troubles()))
                 .invalidRequestHandler(Api::refuseMalformed)
                 // To Vert.x, -1 is a free port that all instances share.
                 .listen(settings.port() == 0 ? -1 : settings.port(), settings.host())

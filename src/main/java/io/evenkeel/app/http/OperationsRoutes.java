@@ -21,6 +21,10 @@ final class OperationsRoutes {
                 Route.get("/health/live", call -> succeededFuture(UP)),
                 Route.get("/health/ready", call -> operations.ready().map(UP)),
                 Route.get("/admin/status", call -> operations.status().map(Answer::ok)),
+                Route.post("/admin/audit", call -> {
+                    call.noBody();
+                    return operations.audit().map(Answer::ok);
+                }),
                 Route.list("/admin/dead-letters", call -> deadLetters.list(call.page())),
                 Route.get(
                         "/admin/dead-letters/:id",

@@ -1,6 +1,7 @@
 package io.evenkeel.app.load;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.evenkeel.app.client.AuditCall;
 import io.evenkeel.app.client.NodeClient;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -12,7 +13,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 
-/** One run: create products, send orders, wait until all have settled, check the totals. It blocks. */
+/** One run: create products, send orders, wait until all have settled, check the totals, audit. It blocks. */
 public final class LoadRun {
     /** For the orders that wait to be confirmed, and for the status. */
     public static final int SPARE_CONNECTIONS = 64;
@@ -33,7 +34,7 @@ public final class LoadRun {
         this.out = out;
     }
 
-    /** Returns whether everything settled and the totals are right. */
+    /** Returns whether everything settled and all agrees. */
     public boolean run() throws InterruptedException {
         node.await(() -> node.get("/admin/status"));
         var basket = new Basket(node, plan);
@@ -58,7 +59,8 @@ public final class LoadRun {
         printLatency("Accepted", traffic.microsToAccepted());
         printLatency("Confirmed", traffic.microsToConfirmed());
         print("Retried    %,d requests, after a 503 or no answer", traffic.retries());
-        return checkTotals(basket) && settled;
+        boolean right = checkTotals(basket);
+        return AuditCall.run(node, out) && right && settled;
     }
 
     private void showProgress(Traffic traffic, long started) throws InterruptedException {

@@ -107,6 +107,9 @@ final class Traffic {
     }
 
     private void send(Basket.Purchase purchase, long due, boolean probe) {
+        if (done.future().isComplete()) {
+            return;
+        }
         var headers = probe
                 ? Map.of("Idempotency-Key", purchase.key(), "Prefer", "wait=30")
                 : Map.of("Idempotency-Key", purchase.key());

@@ -40,7 +40,10 @@ public final class Node implements AutoCloseable {
     private final Troubles troubles = new Troubles();
     private final Servers servers = new Servers();
     private final Deployments deployments = new Deployments(vertx);
-    private final Shutdown shutdown = new Shutdown();
+    /** What stops before the other verticles, and what stops after them. */
+    private final Shutdown first = new Shutdown();
+
+    private final Shutdown last = new Shutdown();
     private final AtomicBoolean serving = new AtomicBoolean();
     private final AtomicInteger port = new AtomicInteger();
 
@@ -80,33 +83,39 @@ public final class Node implements AutoCloseable {
         serving.set(false);
         var http = deployments.undeploy(Kind.HTTP);
         http.timeout(DRAIN.toMillis(), TimeUnit.MILLISECONDS).otherwiseEmpty().await();
+        finish("The reconciler", first.run());
         var kinds = new ArrayList<>(List.of(Kind.values()));
         Collections.reverse(kinds);
         kinds.forEach(kind -> finish(kind.label(), deployments.undeploy(kind)));
         finish("http", http);
-        finish("The broker's client", shutdown.run());
+        finish("The broker's client", last.run());
         finish("Vert.x", vertx.close());
         servers.close();
     }
 
     private void open() throws IOException, InterruptedException {
         var urls = servers.start(settings);
-        var broker = shutdown.add(Brokers.connect(vertx, settings, urls.broker()), Broker::close);
-        var shop = new Shop(settings, urls.databases(), broker, troubles);
+        var shop = new Shop(settings, urls.databases(), troubles);
+        var broker =
+                last.add(Brokers.connect(vertx, settings.broker(), urls.broker(), shop.brokerSetup()), Broker::close);
+
         // First, so that a port in use is found at once, and liveness answers while the databases are waited for.
-        var operations = shop.operations(deployments::counts, serving::get);
+        var operations = shop.operations(vertx, broker, deployments::counts, serving::get);
         deployments.deploy(
                 Kind.HTTP, settings.instancesOf(Kind.HTTP), () -> new HttpVerticle(settings, operations, port::set));
         for (var service : shop.servicesInUse()) {
             Migrations.run(vertx, shop.database(service), service.migrations(), settings.startPatience());
         }
         // Again and again, as a broker may come back empty.
-        shutdown.add(
-                new Loop(vertx.getOrCreateContext(), troubles, "broker", () -> broker.declare(shop.subscriptions())
+        last.add(
+                new Loop(vertx.getOrCreateContext(), troubles, "broker", () -> broker.declare()
                                 .map(DECLARE_INTERVAL))
                         .start(),
                 Loop::stop);
-        shop.verticles().forEach((kind, verticles) -> deployments.deploy(kind, settings.instancesOf(kind), verticles));
+        shop.verticles(broker)
+                .forEach((kind, verticles) -> deployments.deploy(kind, settings.instancesOf(kind), verticles));
+        shop.reconciler(broker)
+                .ifPresent(verticle -> first.add(vertx.deployVerticle(verticle).await(), vertx::undeploy));
         if (settings.sampleData()) {
             SampleData.add(vertx).await();
         }

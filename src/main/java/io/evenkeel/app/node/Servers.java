@@ -8,7 +8,6 @@ import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.local.DataDirectory;
 import io.evenkeel.infra.local.DatabaseProgram;
 import io.evenkeel.infra.local.LocalDatabase;
-import io.evenkeel.infra.local.LocalKafka;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -39,7 +38,7 @@ final class Servers implements AutoCloseable {
                         .url()
                 : null;
         var broker = brokerUrl == null
-                ? keep(LocalKafka.start(directory.home("kafka"), Map.of())).url()
+                ? keep(Brokers.startLocal(settings.broker().type(), directory)).url()
                 : null;
         directory.announce(database, broker);
         if (database != null) {

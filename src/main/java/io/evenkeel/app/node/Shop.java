@@ -6,6 +6,9 @@ import io.evenkeel.app.config.Kind;
 import io.evenkeel.app.config.Service;
 import io.evenkeel.app.config.Settings;
 import io.evenkeel.app.operations.Operations;
+import io.evenkeel.audit.Audit;
+import io.evenkeel.audit.Landscape;
+import io.evenkeel.audit.ReconcilerVerticle;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Subscription;
@@ -15,19 +18,25 @@ import io.evenkeel.pattern.outbox.PublisherVerticle;
 import io.evenkeel.shop.messages.Topics;
 import io.evenkeel.shop.messages.Wiring;
 import io.evenkeel.shop.order.OrderVerticle;
+import io.evenkeel.shop.order.Strategy;
 import io.evenkeel.shop.order.strategy.OutboxStrategy;
+import io.evenkeel.shop.order.strategy.TransactionalStrategy;
+import io.evenkeel.shop.points.PointsBooks;
 import io.evenkeel.shop.points.PointsVerticle;
+import io.evenkeel.shop.stock.StockBooks;
 import io.evenkeel.shop.stock.StockVerticle;
 import io.vertx.core.VerticleBase;
+import io.vertx.core.Vertx;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Which verticles, databases and subscriptions make up the shop. */
-record Shop(Settings settings, Map<Service, DatabaseUrl> databases, Broker broker, Troubles troubles) {
+record Shop(Settings settings, Map<Service, DatabaseUrl> databases, Troubles troubles) {
     /** Each service's verticle, and what it reads. */
     private record Part(Service service, Kind kind, Function<Topics, Subscription> subscription) {}
 
@@ -40,36 +49,52 @@ record Shop(Settings settings, Map<Service, DatabaseUrl> databases, Broker broke
         return requireNonNull(databases.get(service));
     }
 
-    /** A node waits for, and migrates, only the databases that its verticles use. The operations routes use them all. */
+    /** A node waits for, and migrates, only the databases that its verticles use. The operations routes and the reconciler use them all. */
     List<Service> servicesInUse() {
         return PARTS.stream()
                 .filter(part -> runs(part.kind())
                         || runs(Kind.HTTP)
+                        || runs(Kind.ORDER)
                         || (part.service() == Service.ORDERS && runs(Kind.OUTBOX_POLLER)))
                 .map(Part::service)
                 .toList();
     }
 
-    List<Subscription> subscriptions() {
-        return PARTS.stream().map(part -> part.subscription().apply(topics())).toList();
+    Broker.Setup brokerSetup() {
+        return new Broker.Setup(
+                "/" + settings.namespace(),
+                PARTS.stream().map(part -> part.subscription().apply(topics())).toList(),
+                settings.broker().partitions());
     }
 
-    /** All but http, in the order they start in. */
-    Map<Kind, Supplier<VerticleBase>> verticles() {
-        var verticles = new EnumMap<Kind, Supplier<VerticleBase>>(Kind.class);
+    /** All but http, in the order they start in. Pollers run under every strategy, as an earlier one may have left a backlog. */
+    Map<Kind, Supplier<VerticleBase>> verticles(Broker broker) {
+        Strategy.Factory strategy =
+                switch (settings.strategy()) {
+                    case OUTBOX -> OutboxStrategy::new;
+                    case TRANSACTIONAL -> TransactionalStrategy::new;
+                };
         var node = NodeName.get();
-        verticles.put(Kind.BROKER_PUBLISHER, () -> new PublisherVerticle(broker));
-        verticles.put(
+        return new EnumMap<>(Map.<Kind, Supplier<VerticleBase>>of(
+                Kind.BROKER_PUBLISHER, () -> new PublisherVerticle(broker),
                 Kind.OUTBOX_POLLER,
-                () -> new PollerVerticle(
-                        database(Service.ORDERS), OrderVerticle.OUTBOX, settings.polling(), node, troubles));
-        verticles.put(Kind.POINTS_CONSUMER, () -> new PointsVerticle(wiring(Service.POINTS)));
-        verticles.put(Kind.STOCK_CONSUMER, () -> new StockVerticle(wiring(Service.STOCK)));
-        verticles.put(Kind.ORDER, () -> new OrderVerticle(wiring(Service.ORDERS), OutboxStrategy::new));
-        return verticles;
+                        () -> new PollerVerticle(
+                                database(Service.ORDERS), OrderVerticle.OUTBOX, settings.polling(), node, troubles),
+                Kind.POINTS_CONSUMER, () -> new PointsVerticle(wiring(Service.POINTS, broker)),
+                Kind.STOCK_CONSUMER, () -> new StockVerticle(wiring(Service.STOCK, broker)),
+                Kind.ORDER, () -> new OrderVerticle(wiring(Service.ORDERS, broker), strategy)));
     }
 
-    Operations.Sources operations(Supplier<Map<String, Integer>> instances, BooleanSupplier serving) {
+    /** It has orders announced by this node's order verticle, so it needs one. */
+    Optional<VerticleBase> reconciler(Broker broker) {
+        return runs(Kind.ORDER)
+                ? Optional.of(new ReconcilerVerticle(
+                        landscape(), broker, settings.reconcilerGrace(), NodeName.get(), troubles))
+                : Optional.empty();
+    }
+
+    Operations.Sources operations(
+            Vertx vertx, Broker broker, Supplier<Map<String, Integer>> instances, BooleanSupplier serving) {
         var consumers = PARTS.stream()
                 .map(part -> new Operations.Reader(
                         part.kind().label(), part.subscription().apply(topics()), database(part.service())))
@@ -80,9 +105,29 @@ record Shop(Settings settings, Map<Service, DatabaseUrl> databases, Broker broke
                 OrderVerticle.OUTBOX,
                 consumers,
                 broker,
+                new Audit(vertx, landscape()),
                 troubles,
                 instances,
                 serving);
+    }
+
+    private Landscape landscape() {
+        return new Landscape(
+                database(Service.ORDERS),
+                topics(),
+                List.of(
+                        new Landscape.Follower(
+                                Service.STOCK.label(),
+                                new StockBooks(),
+                                topics().forStock(),
+                                database(Service.STOCK),
+                                /* replies= */ true),
+                        new Landscape.Follower(
+                                Service.POINTS.label(),
+                                new PointsBooks(),
+                                topics().forPoints(),
+                                database(Service.POINTS),
+                                /* replies= */ false)));
     }
 
     private boolean runs(Kind kind) {
@@ -93,7 +138,7 @@ record Shop(Settings settings, Map<Service, DatabaseUrl> databases, Broker broke
         return new Topics(settings.namespace());
     }
 
-    private Wiring wiring(Service service) {
-        return new Wiring(database(service), broker, topics(), troubles);
+    private Wiring wiring(Service service, Broker broker) {
+        return new Wiring(database(service), broker, topics(), settings.batchSize(), troubles);
     }
 }

@@ -4,6 +4,8 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.app.config.Settings;
+import io.evenkeel.audit.Audit;
+import io.evenkeel.audit.Report;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Troubles;
@@ -43,6 +45,7 @@ public final class Operations {
             Outbox outbox,
             List<Reader> consumers,
             Broker broker,
+            Audit audit,
             Troubles troubles,
             Supplier<Map<String, Integer>> instances,
             BooleanSupplier serving) {}
@@ -64,6 +67,10 @@ public final class Operations {
 
     public DeadLetters deadLetters() {
         return deadLetters;
+    }
+
+    public Future<Report> audit() {
+        return sources.audit().run();
     }
 
     /** Succeeds if a write would be accepted. A node that takes no orders is ready once it has started. */
@@ -90,7 +97,7 @@ public final class Operations {
                         lag)));
         return Future.all(outbox, dead, consumers)
                 .map(ignored -> new Status(
-                        sources.settings().strategy(),
+                        sources.settings().strategy().label(),
                         sources.settings().broker().type().label(),
                         outbox.result(),
                         consumers.result(),

@@ -19,7 +19,7 @@ import java.util.function.ToIntFunction;
  * starts at once. A full one refuses at once, and nothing waits in its queue for long. Use it from one context.
  */
 public final class Batcher<I, O> {
-    static final int MAX_BATCH_ITEMS = 1_000;
+
     static final int MAX_BATCH_BYTES = 2 << 20;
     static final int MAX_QUEUED_ITEMS = 4_000;
     static final int MAX_QUEUED_BYTES = 16 << 20;
@@ -30,6 +30,7 @@ public final class Batcher<I, O> {
     private record Waiting<I, O>(I item, int bytes, long since, Promise<O> answer) {}
 
     private final Context context;
+    private final int batchSize;
     private final ToIntFunction<I> weigh;
     private final Function<List<I>, Future<List<O>>> work;
     private final Deque<Waiting<I, O>> queue = new ArrayDeque<>();
@@ -42,8 +43,9 @@ public final class Batcher<I, O> {
      * @param weigh about how many bytes an item takes to write
      * @param work gives one result for each item, in order
      */
-    public Batcher(Context context, ToIntFunction<I> weigh, Function<List<I>, Future<List<O>>> work) {
+    public Batcher(Context context, int batchSize, ToIntFunction<I> weigh, Function<List<I>, Future<List<O>>> work) {
         this.context = context;
+        this.batchSize = batchSize;
         this.weigh = weigh;
         this.work = work;
         context.owner().setPeriodic(SWEEP.toMillis(), ignored -> shedOverdue());
@@ -70,7 +72,7 @@ public final class Batcher<I, O> {
 
     private void runBatch() {
         var batch = new ArrayList<Waiting<I, O>>();
-        for (long bytes = 0; !queue.isEmpty() && batch.size() < MAX_BATCH_ITEMS && bytes < MAX_BATCH_BYTES; ) {
+        for (long bytes = 0; !queue.isEmpty() && batch.size() < batchSize && bytes < MAX_BATCH_BYTES; ) {
             bytes += queue.element().bytes();
             batch.add(take());
         }

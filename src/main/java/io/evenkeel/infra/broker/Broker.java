@@ -5,8 +5,21 @@ import java.util.List;
 
 /** A message broker. Every method returns at once, and works again by itself after an outage. */
 public interface Broker {
-    /** Creates whatever is missing for the subscriptions: their topics, and what keeps messages until they are read. */
-    Future<Void> declare(List<Subscription> subscriptions);
+    /**
+     * What every kind of broker is told.
+     *
+     * @param source the CloudEvents source of all messages
+     * @param subscriptions ours, whose topics we create if they are missing
+     * @param partitions of those topics, where the broker has such a thing
+     */
+    record Setup(String source, List<Subscription> subscriptions, int partitions) {
+        public List<String> topics() {
+            return subscriptions.stream().map(Subscription::topic).distinct().toList();
+        }
+    }
+
+    /** Creates whatever is missing for our subscriptions: their topics, and what keeps messages until they are read. */
+    Future<Void> declare();
 
     /** A sender for the calling verticle. */
     Sender sender();
@@ -14,8 +27,17 @@ public interface Broker {
     /** A receiver for the calling verticle. Receivers of one subscription share its messages. */
     Receiver receiver(Subscription subscription);
 
+    Future<Position> position(Subscription subscription);
+
     /** How many messages the subscription has not acknowledged yet. */
-    Future<Long> lag(Subscription subscription);
+    default Future<Long> lag(Subscription subscription) {
+        return position(subscription).map(Position::lag);
+    }
+
+    /** Half messages to {@code topic} for the calling verticle. The broker may put its check-backs to any member of {@code group}. */
+    default HalfMessages halfMessages(String group, String topic, HalfMessages.CheckBack checkBack) {
+        throw new UnsupportedOperationException("This broker has no half messages");
+    }
 
     Future<Void> close();
 }

@@ -1,5 +1,8 @@
 package io.evenkeel.infra.broker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Times;
 import io.vertx.core.buffer.Buffer;
@@ -26,6 +29,15 @@ public record Message(
     /** A message whose payload is {@code value} as JSON. */
     public static Message json(String topic, String key, String id, String type, Instant time, Object value) {
         return new Message(topic, Buffer.buffer(key), id, type, time, "application/json", Map.of(), Json.write(value));
+    }
+
+    /** For a broker whose keys are text. Throws a {@link Refusal} if this one is not. */
+    public String textKey() {
+        var text = key.toString(UTF_8);
+        if (!Buffer.buffer(text).equals(key)) {
+            throw Refusal.invalid("The key is not UTF-8 text, and this broker takes no other");
+        }
+        return text;
     }
 
     /**

@@ -3,26 +3,29 @@ package io.evenkeel.infra.broker;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
 
 /** Collects the receipts of one batch from a client's own threads. */
 public final class Receipts {
-    private final Receipt[] receipts;
+    private final AtomicReferenceArray<Receipt> receipts;
     private final AtomicInteger missing;
     private final CompletableFuture<List<Receipt>> all = new CompletableFuture<>();
 
     public Receipts(int count) {
-        receipts = new Receipt[count];
+        receipts = new AtomicReferenceArray<>(count);
         missing = new AtomicInteger(count);
         if (count == 0) {
             all.complete(List.of());
         }
     }
 
-    /** Call it once for each index. */
+    /** The first receipt for an index stands. */
     public void set(int index, Receipt receipt) {
-        receipts[index] = receipt;
-        if (missing.decrementAndGet() == 0) {
-            all.complete(List.of(receipts));
+        if (receipts.compareAndSet(index, null, receipt) && missing.decrementAndGet() == 0) {
+            all.complete(IntStream.range(0, receipts.length())
+                    .mapToObj(receipts::get)
+                    .toList());
         }
     }
 

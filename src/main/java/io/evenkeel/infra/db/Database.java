@@ -14,11 +14,9 @@ import io.vertx.sqlclient.PoolOptions;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.SqlConnection;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A bounded pool of connections to one database. Every failure that is not the statement's own fault is an {@link Outage}. */
@@ -43,14 +41,13 @@ public final class Database implements Session {
 
     private static final int CONNECT_SECONDS = 3;
     private static final int MAX_WAITING = 4_000;
-    private static final int MAX_ATTEMPTS = 20;
-    /** Long enough to outlast the locks of a frozen node. */
-    private static final Duration RETRY_FOR = Duration.ofSeconds(11);
+    private final Vertx vertx;
 
     private final DatabaseUrl url;
     private final Pool pool;
 
     public Database(Vertx vertx, DatabaseUrl url, int connections) {
+        this.vertx = vertx;
         this.url = url;
         this.pool = MySQLBuilder.pool()
                 .using(vertx)
@@ -79,7 +76,7 @@ public final class Database implements Session {
      * outside the transaction. After an outage the commit may or may not have happened.
      */
     public <T> Future<T> transaction(Function<Transaction, Future<T>> work) {
-        return retrying(() -> once(Sql.of("BEGIN"), work), 1, System.nanoTime());
+        return Contention.retrying(() -> attempt(work));
     }
 
     /** Commits the writes that {@code work} queues in a single round trip, so no lock ever waits for this node. */
@@ -102,20 +99,11 @@ public final class Database implements Session {
         return pool.close();
     }
 
-    private <T> Future<T> retrying(Supplier<Future<T>> transaction, int attempt, long started) {
-        return transaction.get().recover(failure -> {
-            if (!(failure instanceof Contention)) {
-                return failedFuture(failure);
-            }
-            return attempt < MAX_ATTEMPTS && System.nanoTime() - started < RETRY_FOR.toNanos()
-                    ? retrying(transaction, attempt + 1, started)
-                    : failedFuture(new Outage("Other transactions keep getting in the way", failure));
-        });
-    }
+    /** Runs {@code work} and commits, once. If it loses a race, it fails with {@link Contention}. */
+    public <T> Future<T> attempt(Function<Transaction, Future<T>> work) {
 
-    private <T> Future<T> once(Sql begin, Function<Transaction, Future<T>> work) {
         return withConnection(connection -> {
-            var transaction = new Transaction(session(connection), begin);
+            var transaction = new Transaction(session(connection));
             return Futures.attempt(() -> work.apply(transaction))
                     .compose(result -> transaction.run(Sql.of("COMMIT")).map(result))
                     .recover(failure ->
@@ -123,11 +111,31 @@ public final class Database implements Session {
         });
     }
 
-    private <T> Future<T> withConnection(Function<SqlConnection, Future<T>> work) {
+    public Future<Snapshot> snapshot() {
+        var begin = List.of(
+                Sql.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"),
+                Sql.of("START TRANSACTION READ ONLY, WITH CONSISTENT SNAPSHOT"));
+        return connection().compose(connection -> session(connection)
+                .runAll(begin)
+                .map(new Snapshot(
+                        session(connection),
+                        () -> connection.query("ROLLBACK").execute().transform(ignored -> connection.close())))
+                .onFailure(ignored -> connection.close()));
+    }
+
+    /** A pool of its own to the same database, for work that must not queue behind this one's. */
+    public Database anotherPool(int connections) {
+        return new Database(vertx, url, connections);
+    }
+
+    private Future<SqlConnection> connection() {
         return pool.getConnection()
-                .recover(failure -> failedFuture(new Outage("No connection to the database at " + url, failure)))
-                .compose(connection ->
-                        Futures.attempt(() -> work.apply(connection)).onComplete(ignored -> connection.close()));
+                .recover(failure -> failedFuture(new Outage("No connection to the database at " + url, failure)));
+    }
+
+    private <T> Future<T> withConnection(Function<SqlConnection, Future<T>> work) {
+        return connection().compose(connection -> Futures.attempt(() -> work.apply(connection))
+                .onComplete(ignored -> connection.close()));
     }
 
     private Session session(SqlConnection connection) {

@@ -17,9 +17,9 @@ public final class Transaction implements Session {
     private final Session connection;
     private final List<Sql> unsent = new ArrayList<>();
 
-    Transaction(Session connection, Sql begin) {
+    Transaction(Session connection) {
         this.connection = connection;
-        unsent.add(begin);
+        unsent.add(Sql.of("BEGIN"));
     }
 
     /** Queues a statement whose result is not needed. If it fails, so does the transaction. */

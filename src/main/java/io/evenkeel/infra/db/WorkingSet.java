@@ -24,6 +24,11 @@ public final class WorkingSet<V> {
         changed.put(key, value);
     }
 
+    /** A row as it was loaded. */
+    public @Nullable V before(String key) {
+        return loaded.get(key);
+    }
+
     /** The rows to insert, in key order so that two batches cannot deadlock. */
     public List<Map.Entry<String, V>> added() {
         return changed.entrySet().stream()

@@ -11,15 +11,22 @@ import java.nio.file.Path;
 public final class Ports {
     public static final String LOOPBACK = "127.0.0.1";
 
+    private static final int MAX_TRIES = 100;
+
     private Ports() {}
 
     /** The port last noted in {@code file} if it is still free, so that other nodes find a restarted server; or else any. */
     public static int remembered(Path file) throws IOException {
-        int port = Files.exists(file) ? Integer.parseInt(Files.readString(file).strip()) : 0;
-        if (port == 0 || !isFree(port)) {
+        return remembered(file, 0);
+    }
+
+    /** The same, for a server that also takes the port {@code below} its own. */
+    static int remembered(Path file, int below) throws IOException {
+        int port = Files.exists(file) ? Integer.parseInt(Files.readString(file).strip()) : free();
+        for (int tries = 0; tries < MAX_TRIES && !(isFree(port) && isFree(port - below)); tries++) {
             port = free();
-            PrivateFiles.write(file, Integer.toString(port));
         }
+        PrivateFiles.write(file, Integer.toString(port));
         return port;
     }
 
@@ -29,7 +36,7 @@ public final class Ports {
         }
     }
 
-    static boolean isOpen(int port) {
+    public static boolean isOpen(int port) {
         try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             return socket.isConnected();
         } catch (IOException e) {

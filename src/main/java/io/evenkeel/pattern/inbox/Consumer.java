@@ -31,6 +31,7 @@ public final class Consumer {
     }
 
     private final Receiver receiver;
+    private final int batchSize;
     private final FailedMessages failed;
     private final Handler handler;
     private final Loop receiving;
@@ -39,7 +40,14 @@ public final class Consumer {
     private long nextWarning = System.nanoTime();
 
     /** Starts to consume on {@code context}. */
-    public Consumer(Context context, Troubles troubles, Receiver receiver, FailedMessages failed, Handler handler) {
+    public Consumer(
+            Context context,
+            Troubles troubles,
+            Receiver receiver,
+            int batchSize,
+            FailedMessages failed,
+            Handler handler) {
+        this.batchSize = batchSize;
         this.receiver = receiver;
         this.failed = failed;
         this.handler = handler;
@@ -80,6 +88,10 @@ public final class Consumer {
     }
 
     private Future<Void> handle(List<Delivery> batch) {
+        if (batch.size() > batchSize) {
+            return handle(batch.subList(0, batch.size() / 2))
+                    .compose(ignored -> handle(batch.subList(batch.size() / 2, batch.size())));
+        }
         return batch.isEmpty()
                 ? succeededFuture()
                 : Bisection.run(batch, handler::handle, (message, failure) -> retry(message, failure, 1));

@@ -15,6 +15,7 @@ import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.sqlclient.Row;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -39,6 +40,17 @@ public final class FailedMessages {
 
     public DeadLetterTable table() {
         return table;
+    }
+
+    /** Those of the keys that have a dead letter in this database which is not discarded. */
+    public static Future<Set<String>> keysAmong(Database database, Set<String> keys) {
+        return database.byKey(
+                        keys,
+                        wanted -> Sql.of(
+                                "SELECT DISTINCT CAST(LEFT(message_key, 128) AS BINARY) FROM dead_letters WHERE message_key IN (?) AND state <> 'DISCARDED'",
+                                wanted),
+                        row -> true)
+                .map(Map::keySet);
     }
 
     /** Keeps a message as a dead letter. If it is one already, or was discarded, nothing changes; a replay that failed is dead again. */

@@ -1,8 +1,10 @@
 package io.evenkeel.pattern.inbox;
 
 import io.evenkeel.infra.data.Json;
+import io.evenkeel.infra.db.Session;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.db.Transaction;
+import io.evenkeel.infra.db.Walk;
 import io.evenkeel.infra.db.WorkingSet;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
@@ -15,13 +17,15 @@ import java.util.Map;
  * @param effect the type of that record, which is stored as JSON
  */
 public record Inbox<E>(String handler, Class<E> effect) {
+    private static final Sql COLUMNS = Sql.of("business_key, version, effect");
+
     /** What the handler had done once it had seen this version. */
     public record Entry<E>(long version, E effect) {}
 
     /** Locks the entries that exist. If another node adds one of the others meanwhile, {@link #save} loses and the batch starts again. */
     public Future<WorkingSet<Entry<E>>> lock(Transaction transaction, Collection<String> keys) {
         return transaction
-                .byKey(keys, wanted -> Sql.of("? FOR UPDATE", select(wanted)), this::read)
+                .byKey(keys, wanted -> Sql.of("? FOR UPDATE", select(COLUMNS, wanted)), this::read)
                 .map(WorkingSet::new);
     }
 
@@ -33,9 +37,25 @@ public record Inbox<E>(String handler, Class<E> effect) {
                         "? ON DUPLICATE KEY UPDATE version = VALUES(version), effect = VALUES(effect)", insert(rows)));
     }
 
-    private Sql select(Collection<String> keys) {
+    /** The last version seen of each of the keys that has an entry. */
+    public Future<Map<String, Long>> versions(Session session, Collection<String> keys) {
+        return session.byKey(keys, wanted -> select(Sql.of("business_key, version"), wanted), row -> row.getLong(1));
+    }
+
+    public Walk<Entry<E>> walk() {
+        return new Walk<>(
+                Sql.name("inbox"),
+                Sql.of("handler = ?", handler),
+                Sql.name("business_key"),
+                COLUMNS,
+                Sql.of("LENGTH(effect)"),
+                this::read);
+    }
+
+    private Sql select(Sql columns, Collection<String> keys) {
         return Sql.of(
-                "SELECT business_key, version, effect FROM inbox FORCE INDEX (PRIMARY) WHERE handler = ? AND business_key IN (?)",
+                "SELECT ? FROM inbox FORCE INDEX (PRIMARY) WHERE handler = ? AND business_key IN (?)",
+                columns,
                 handler,
                 keys);
     }

@@ -5,13 +5,19 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import io.evenkeel.infra.broker.Message;
+import io.evenkeel.infra.data.Times;
+import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.db.Transaction;
 import io.evenkeel.pattern.deadletter.DeadLetterTable;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** An outbox table, as a writer sees it. */
 public record Outbox(String table) {
@@ -39,6 +45,28 @@ public record Outbox(String table) {
     /** Tells this node's pollers that there is something to send, so that they need not wait for their next look. */
     public void nudge(Vertx vertx) {
         vertx.eventBus().publish(NUDGE, null);
+    }
+
+    /** A time before which every message that was written has been sent or parked, give or take a slow commit. */
+    public Future<Instant> sentUpTo(Database database) {
+        var now = Times.now();
+        return database.first(
+                        Sql.of("SELECT created_at FROM ? FORCE INDEX (PRIMARY) ORDER BY id LIMIT 1", name()),
+                        row -> Columns.time(row, 0))
+                .map(oldest -> oldest.filter(now::isAfter).orElse(now));
+    }
+
+    /** Those of the keys that have a parked row on the topic. */
+    public Future<Set<String>> parkedAmong(Database database, String topic, Set<String> keys) {
+        return database.byKey(
+                        keys,
+                        wanted -> Sql.of(
+                                "SELECT DISTINCT message_key FROM ? FORCE INDEX (by_key) WHERE holds = TRUE AND topic = ? AND message_key IN (?)",
+                                parked(),
+                                topic,
+                                wanted),
+                        row -> true)
+                .map(Map::keySet);
     }
 
     public DeadLetterTable deadLetters(Database database) {

@@ -77,6 +77,10 @@ public record Order(
                 now.isAfter(updatedAt) ? now : updatedAt);
     }
 
+    public OrderHead head() {
+        return new OrderHead(version, status);
+    }
+
     /** Whether the order waits for no other service. */
     public boolean settled() {
         return status != Status.PENDING && payment != Payment.PENDING;

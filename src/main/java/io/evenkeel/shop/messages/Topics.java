@@ -29,6 +29,11 @@ public record Topics(String namespace) {
         return new Subscription(replies(), namespace + "-order");
     }
 
+    /** The producers of half messages, any of which the broker may ask about any transaction. */
+    public Subscription announcers() {
+        return new Subscription(orders(), namespace + "-announcers");
+    }
+
     /** One version of an order has one message id, however often it is announced. */
     public Message announcement(Order order) {
         return Message.json(

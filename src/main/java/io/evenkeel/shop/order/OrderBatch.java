@@ -3,13 +3,16 @@ package io.evenkeel.shop.order;
 import com.github.f4b6a3.ulid.UlidFactory;
 import io.evenkeel.infra.async.Outcome;
 import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.db.WorkingSet;
 import io.evenkeel.pattern.idempotency.Claims;
 import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Topics;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Many commands, decided in turn on what was loaded for them. It does no I/O. */
 public final class OrderBatch {
@@ -19,6 +22,7 @@ public final class OrderBatch {
     private final Claims claims;
     private final WorkingSet<Order> orders;
     private final List<Order> versions = new ArrayList<>();
+    private final List<Order> repeated = new ArrayList<>();
     private final List<Outcome<Order>> outcomes = new ArrayList<>();
 
     public OrderBatch(Claims claims, Map<String, Order> loaded, List<? extends OrderCommand> commands, Instant now) {
@@ -37,9 +41,15 @@ public final class OrderBatch {
         return outcomes;
     }
 
-    /** Every version that the batch made, in order. Each is to be announced. */
+    /** Every version that the batch made, in order. */
     public List<Order> versions() {
         return versions;
+    }
+
+    public List<Message> announcements(Topics topics) {
+        return Stream.concat(versions.stream(), repeated.stream())
+                .map(topics::announcement)
+                .toList();
     }
 
     Claims claims() {
@@ -65,6 +75,9 @@ public final class OrderBatch {
         var order = orders.get(command.orderId());
         if (order == null) {
             return new Outcome.Refused<>(Refusal.notFound("order", command.orderId()));
+        }
+        if (command instanceof OrderCommand.Announce) {
+            repeated.add(order);
         }
         var outcome = OrderRules.decide(order, command, now);
         if (outcome instanceof Outcome.Done<Order> done && done.value().version() > order.version()) {

@@ -26,6 +26,9 @@ public sealed interface OrderCommand {
 
     record Cancel(String orderId) implements Change {}
 
+    /** Announces the order again as it is, at the same version. */
+    record Announce(String orderId) implements Change {}
+
     record TakeReply(Reply reply) implements Change {
         @Override
         public String orderId() {

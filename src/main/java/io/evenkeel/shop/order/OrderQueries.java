@@ -7,12 +7,17 @@ import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.data.Page;
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Session;
 import io.evenkeel.infra.db.Sql;
+import io.evenkeel.infra.db.Walk;
 import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.OrderHead;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +35,26 @@ public final class OrderQueries {
 
     OrderQueries(Database database) {
         this.database = database;
+    }
+
+    public static Future<Map<String, OrderHead>> heads(Session session, Collection<String> ids) {
+        return session.byKey(
+                ids,
+                wanted ->
+                        Sql.of("SELECT id, version, status FROM orders FORCE INDEX (PRIMARY) WHERE id IN (?)", wanted),
+                row -> new OrderHead(row.getLong(1), Columns.constant(row, 2, Order.Status.class)));
+    }
+
+    /** The orders up to the one that is newest now, so that a walk under load ends. */
+    public static Future<Walk<Order>> walk(Session session) {
+        return session.first(Sql.of("SELECT id FROM orders ORDER BY id DESC LIMIT 1"), row -> row.getBuffer(0))
+                .map(last -> new Walk<>(
+                        Sql.name("orders"),
+                        Sql.of("id <= ?", last.orElse(Buffer.buffer())),
+                        Sql.name("id"),
+                        COLUMNS,
+                        Sql.of("LENGTH(items)"),
+                        OrderStore::read));
     }
 
     Future<Order> find(String id) {

@@ -16,7 +16,7 @@ public final class OrderRules {
     private OrderRules() {}
 
     /** The price of the items. Their units must add up too, as stock sums the lines of one product. */
-    static long amount(List<Item> items) {
+    public static long amount(List<Item> items) {
         try {
             var unused = items.stream().mapToLong(Item::quantity).reduce(0, Math::addExact);
             return items.stream()
@@ -36,7 +36,7 @@ public final class OrderRules {
         if (command instanceof OrderCommand.TakeReply taken && taken.reply() instanceof Reply.StockDecided stock) {
             return new Outcome.Done<>(takeVerdict(order, stock.verdict(), now));
         }
-        return cancel(order, now);
+        return command instanceof OrderCommand.Cancel ? cancel(order, now) : new Outcome.Done<>(order);
     }
 
     /** The verdict counts only while the order waits for it. If it was cancelled first, stock will hear of that and undo. */

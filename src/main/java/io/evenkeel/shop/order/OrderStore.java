@@ -1,12 +1,18 @@
 package io.evenkeel.shop.order;
 
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
 
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Columns;
+import io.evenkeel.infra.db.Contention;
+import io.evenkeel.infra.db.Session;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.db.Transaction;
 import io.evenkeel.pattern.idempotency.Claims;
@@ -17,9 +23,11 @@ import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +38,43 @@ public final class OrderStore {
 
     private OrderStore() {}
 
-    /** Locks what the commands need, and decides them. */
-    public static Future<OrderBatch> decide(Transaction transaction, List<? extends OrderCommand> commands) {
+    /** Locks what the commands may change, and decides them. A repeated request only shows its order, and so waits for no lock. */
+    public static Future<OrderBatch> lockAndDecide(Transaction transaction, List<? extends OrderCommand> commands) {
+        return decide(
+                transaction,
+                commands,
+                Sql.of(commands.stream().anyMatch(OrderCommand.Change.class::isInstance) ? "FOR UPDATE" : ""));
+    }
+
+    /** Decides without locks, for {@link #saveIfUnchanged}. */
+    public static Future<OrderBatch> decide(Session session, List<? extends OrderCommand> commands) {
+        return decide(session, commands, Sql.of(""));
+    }
+
+    /** Fails with {@link Contention} if an order is no longer at the version that the batch was decided on. */
+    public static Future<Void> saveIfUnchanged(Transaction transaction, OrderBatch batch) {
+        var ids = batch.orders().updated().stream().map(Map.Entry::getKey).toList();
+        return transaction
+                .byKey(
+                        ids,
+                        wanted -> Sql.of(
+                                "SELECT id, version FROM orders FORCE INDEX (PRIMARY) WHERE id IN (?) FOR UPDATE",
+                                wanted),
+                        row -> row.getLong(1))
+                .compose(versions -> {
+                    if (!ids.stream()
+                            .allMatch(id -> Objects.equals(
+                                    versions.get(id),
+                                    requireNonNull(batch.orders().before(id)).version()))) {
+                        return failedFuture(new Contention("An order has changed since it was read"));
+                    }
+                    save(transaction, batch);
+                    return succeededFuture();
+                });
+    }
+
+    private static Future<OrderBatch> decide(Session session, List<? extends OrderCommand> commands, Sql lock) {
+
         var keys = new ArrayList<IdempotencyKey>();
         var ids = new HashSet<String>();
         for (var command : commands) {
@@ -41,16 +84,15 @@ public final class OrderStore {
                 ids.add(change.orderId());
             }
         }
-        return Claims.load(transaction, keys).compose(claims -> {
-            // A repeat only shows its order, and must not wait for whoever has locked it.
-            var lock = Sql.of(ids.isEmpty() ? "" : "FOR UPDATE");
+        return Claims.load(session, keys).compose(claims -> {
             ids.addAll(claims.resources());
-            return load(transaction, ids, lock).map(orders -> new OrderBatch(claims, orders, commands, Times.now()));
+            return load(session, ids, lock).map(orders -> new OrderBatch(claims, orders, commands, Times.now()));
         });
     }
 
     public static void save(Transaction transaction, OrderBatch batch) {
         batch.claims().save(transaction);
+        watch(transaction, batch.versions());
         transaction.write(
                 batch.orders().added(),
                 added -> Sql.of(
@@ -89,8 +131,8 @@ public final class OrderStore {
     }
 
     /** A small command may be for a large order. If one takes more than its share, the batch fails and is tried in halves. */
-    private static Future<Map<String, Order>> load(Transaction transaction, Set<String> ids, Sql lock) {
-        return transaction.byKey(
+    private static Future<Map<String, Order>> load(Session session, Set<String> ids, Sql lock) {
+        return session.byKey(
                 ids,
                 wanted -> Sql.of(
                         "SELECT ? FROM orders FORCE INDEX (PRIMARY) WHERE id IN (?) ?",
@@ -103,6 +145,20 @@ public final class OrderStore {
                     }
                     return read(row);
                 });
+    }
+
+    private static void watch(Transaction transaction, List<Order> versions) {
+        versions.stream()
+                .map(Order::updatedAt)
+                .min(Comparator.naturalOrder())
+                .ifPresent(changedAt -> WatchList.add(
+                        transaction,
+                        List.of(new WatchList.Watch(
+                                versions.stream().collect(toMap(Order::id, Order::version, Math::max)),
+                                WatchList.ANYONE,
+                                0,
+                                changedAt,
+                                changedAt))));
     }
 
     private static Sql row(Order order) {

@@ -1,6 +1,9 @@
 package io.evenkeel.shop.order;
 
+import static io.vertx.core.Future.succeededFuture;
+
 import io.evenkeel.infra.async.Batcher;
+import io.evenkeel.infra.async.Bisection;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Loop;
 import io.evenkeel.infra.async.Outcome;
@@ -34,10 +37,11 @@ public final class OrderVerticle extends VerticleBase implements Starting {
     public static final Address<Patient<OrderCommand>, Outcome<Order>> COMMAND = new Address<>(KIND, "order.command");
     public static final Address<Patient<String>, Order> FIND = new Address<>(KIND, "order.find");
     public static final Address<OrderQueries.Listing, Page<Order>> LIST = new Address<>(KIND, "order.list");
+    public static final Address<List<String>, Void> ANNOUNCE = new Address<>(KIND, "order.announce");
     /** Succeeds if a write would be accepted now. */
     public static final Address<Duration, Void> PROBE = new Address<>(KIND, "order.probe");
 
-    /** For new orders, changes, replies and replays. Reads have a pool of their own, so that they never delay a commit. */
+    /** For new orders, changes, replies and what is done again. Reads have a pool of their own, so that they never delay a commit. */
     private static final int WRITERS = 4;
 
     private static final int READERS = 4;
@@ -62,27 +66,26 @@ public final class OrderVerticle extends VerticleBase implements Starting {
     public Future<?> start() {
         var database = shutdown.add(new Database(vertx, wiring.database(), WRITERS), Database::close);
         var readers = shutdown.add(new Database(vertx, wiring.database(), READERS), Database::close);
-        var strategy = strategies.open(vertx, database, wiring);
+        var strategy = shutdown.add(strategies.open(context, database, wiring), Strategy::close);
         var queries = new OrderQueries(readers);
         var waiters = new Waiters(queries);
         // New orders share no rows with changes, so a locked order never holds them up.
         var placing = new Batcher<OrderCommand, Outcome<Order>>(
-                context, OrderVerticle::weigh, commands -> commit(strategy, commands));
+                context, wiring.batchSize(), OrderVerticle::weigh, commands -> commit(strategy, commands));
         var changing = new Batcher<OrderCommand, Outcome<Order>>(
-                context, OrderVerticle::weigh, commands -> commit(strategy, commands));
+                context, wiring.batchSize(), OrderVerticle::weigh, commands -> commit(strategy, commands));
 
-        var consumer = new Consumer(
-                context,
-                wiring.troubles(),
-                wiring.broker().receiver(wiring.topics().forOrders()),
-                new FailedMessages(KIND, database),
-                messages -> commit(
+        var consumer = wiring.consume(
+                context, wiring.topics().forOrders(), new FailedMessages(KIND, database), messages -> commit(
                                 strategy,
                                 Topics.read(messages, Reply.class).stream()
                                         .map(OrderCommand.TakeReply::new)
                                         .toList())
                         .mapEmpty());
-        shutdown.add(consumer, Consumer::stop).joined().onComplete(working);
+        shutdown.add(consumer, Consumer::stop)
+                .joined()
+                .compose(ignored -> strategy.started())
+                .onComplete(working);
         shutdown.add(new Loop(context, wiring.troubles(), KIND + " waiters", waiters::poll).start(), Loop::stop);
         shutdown.add(new Desk(vertx), Desk::close)
                 .answer(COMMAND, ask -> (ask.request() instanceof OrderCommand.Place ? placing : changing)
@@ -91,7 +94,9 @@ public final class OrderVerticle extends VerticleBase implements Starting {
                                 waiters.await(outcome.value(), ask.patience()).map(outcome::with)))
                 .answer(FIND, ask -> queries.find(ask.request()).compose(order -> waiters.await(order, ask.patience())))
                 .answer(LIST, queries::list)
-                .answer(PROBE, limit -> Futures.within(limit, "The orders database", readers.checkWritable()));
+                .answer(ANNOUNCE, ids -> announce(strategy, ids))
+                .answer(PROBE, limit -> Futures.within(limit, "The orders database", readers.checkWritable())
+                        .compose(ignored -> Futures.within(limit, "The broker", strategy.checkReady())));
         shutdown.add(waiters, Waiters::close);
         return vertx.eventBus()
                 .<Waiters.Changed>localConsumer(Waiters.CHANGED, changed -> waiters.hear(changed.body()))
@@ -112,6 +117,20 @@ public final class OrderVerticle extends VerticleBase implements Starting {
         return strategy.commit(commands)
                 .onSuccess(batch -> vertx.eventBus().publish(Waiters.CHANGED, new Waiters.Changed(batch.versions())))
                 .map(OrderBatch::outcomes);
+    }
+
+    /** An order that cannot even be loaded is left to the audit, and must not keep the others from being mended. */
+    private Future<Void> announce(Strategy strategy, List<String> ids) {
+        return Bisection.run(
+                ids,
+                some -> commit(
+                                strategy,
+                                some.stream().map(OrderCommand.Announce::new).toList())
+                        .mapEmpty(),
+                (id, failure) -> {
+                    wiring.troubles().report("announcing an order again", failure);
+                    return succeededFuture();
+                });
     }
 
     private static int weigh(OrderCommand command) {

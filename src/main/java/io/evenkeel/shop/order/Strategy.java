@@ -1,18 +1,34 @@
 package io.evenkeel.shop.order;
 
+import static io.vertx.core.Future.succeededFuture;
+
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.shop.messages.Wiring;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.util.List;
 
 /** How changes to orders and their announcements become atomic. The rules are the same under every strategy. */
 public interface Strategy {
     /** Opens a strategy for one order verticle. */
     interface Factory {
-        Strategy open(Vertx vertx, Database database, Wiring wiring);
+        Strategy open(Context context, Database database, Wiring wiring);
     }
 
-    /** Decides the commands and commits the result. Each new version is announced if and only if the commit happens. */
+    /** Decides the commands and commits the result. Its announcements go out if and only if the commit happens. */
     Future<OrderBatch> commit(List<? extends OrderCommand> commands);
+
+    /** Completes once the strategy can commit for the first time. */
+    default Future<Void> started() {
+        return succeededFuture();
+    }
+
+    /** Succeeds if all that a commit needs, beside the database, is there now. */
+    default Future<Void> checkReady() {
+        return succeededFuture();
+    }
+
+    default Future<Void> close() {
+        return succeededFuture();
+    }
 }

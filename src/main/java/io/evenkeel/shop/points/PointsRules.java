@@ -13,8 +13,8 @@ public final class PointsRules {
     private PointsRules() {}
 
     /** No version before a {@code PENDING} one earns anything, so there is nothing to do and nothing to bar. */
-    public static boolean concerns(Order order) {
-        return order.status() != Order.Status.PENDING;
+    public static boolean concerns(Order.Status status) {
+        return status != Order.Status.PENDING;
     }
 
     public static long due(Order order) {

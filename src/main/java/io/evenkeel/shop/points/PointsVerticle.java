@@ -38,14 +38,10 @@ public final class PointsVerticle extends VerticleBase implements Starting {
     public Future<?> start() {
         var database = shutdown.add(new Database(vertx, wiring.database(), CONSUMERS), Database::close);
         var store = new PointsStore(database);
-        var consumer = new Consumer(
-                context,
-                wiring.troubles(),
-                wiring.broker().receiver(wiring.topics().forPoints()),
-                new FailedMessages(KIND, database),
-                messages -> {
+        var consumer =
+                wiring.consume(context, wiring.topics().forPoints(), new FailedMessages(KIND, database), messages -> {
                     var orders = Topics.read(messages, Order.class).stream()
-                            .filter(PointsRules::concerns)
+                            .filter(order -> PointsRules.concerns(order.status()))
                             .toList();
                     return orders.isEmpty() ? succeededFuture() : store.handle(orders);
                 });

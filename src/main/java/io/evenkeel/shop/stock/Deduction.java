@@ -1,6 +1,6 @@
 package io.evenkeel.shop.stock;
 
-import io.evenkeel.shop.messages.Reply;
+import io.evenkeel.shop.messages.Reply.Verdict;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -10,4 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param verdict null if the order was cancelled before stock saw it
  * @param units what the order holds now, by sku
  */
-public record Deduction(Reply.@Nullable Verdict verdict, Map<String, Long> units) {}
+public record Deduction(@Nullable Verdict verdict, Map<String, Long> units) {
+    public Deduction {
+        units = Map.copyOf(units);
+    }
+}

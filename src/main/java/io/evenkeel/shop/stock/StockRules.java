@@ -17,8 +17,8 @@ public final class StockRules {
     private StockRules() {}
 
     /** Any other status follows from a verdict that stock has given, and tells it nothing new. */
-    public static boolean concerns(Order order) {
-        return order.status() == Order.Status.PENDING || order.status() == Order.Status.CANCELLED;
+    public static boolean concerns(Order.Status status) {
+        return status == Order.Status.PENDING || status == Order.Status.CANCELLED;
     }
 
     /** The products that handling this order may change. */
@@ -47,9 +47,14 @@ public final class StockRules {
                 : Optional.empty();
     }
 
+    /** By sku, with the lines of one product summed. */
+    static Map<String, Long> units(Order order) {
+        return order.items().stream().collect(toMap(Order.Item::sku, Order.Item::quantity, Math::addExact));
+    }
+
     /** All items or none. */
     private static Deduction deduct(Order order, Shelves shelves) {
-        var units = order.items().stream().collect(toMap(Order.Item::sku, Order.Item::quantity, Math::addExact));
+        var units = units(order);
         if (!units.keySet().stream().allMatch(shelves::has)) {
             return new Deduction(Verdict.UNKNOWN_PRODUCT, Map.of());
         }

@@ -48,17 +48,16 @@ public final class StockVerticle extends VerticleBase implements Starting {
         var database = shutdown.add(new Database(vertx, wiring.database(), CONSUMERS), Database::close);
         var sender = shutdown.add(wiring.broker().sender(), Sender::close);
         var store = new StockStore(database);
-        var consumer = new Consumer(
+        var consumer = wiring.consume(
                 context,
-                wiring.troubles(),
-                wiring.broker().receiver(wiring.topics().forStock()),
+                wiring.topics().forStock(),
                 new FailedMessages(KIND, database),
                 messages -> handle(messages, store, sender));
         shutdown.add(consumer, Consumer::stop).joined().onComplete(working);
 
         var api = new StockStore(shutdown.add(new Database(vertx, wiring.database(), API), Database::close));
-        var commands =
-                new Batcher<ProductCommand, Outcome<Product>>(context, command -> Product.MAX_NAME_BYTES, api::apply);
+        var commands = new Batcher<ProductCommand, Outcome<Product>>(
+                context, wiring.batchSize(), command -> Product.MAX_NAME_BYTES, api::apply);
         shutdown.add(new Desk(vertx), Desk::close)
                 .answer(COMMAND, commands::submit)
                 .answer(FIND, api::find)
@@ -79,7 +78,7 @@ public final class StockVerticle extends VerticleBase implements Starting {
     /** Commit, reply, and only then is the batch acknowledged. If a reply is lost, the order comes again and gets the same one. */
     private Future<Void> handle(List<Delivery> messages, StockStore store, Sender sender) {
         var orders = Topics.read(messages, Order.class).stream()
-                .filter(StockRules::concerns)
+                .filter(order -> StockRules.concerns(order.status()))
                 .toList();
         if (orders.isEmpty()) {
             return succeededFuture();

@@ -94,6 +94,10 @@ class SettingsTest {
             host:                                                      | the value is empty
             apiToken: "hunter2                                         | not YAML
             strategy: saga                                             | expected one of outbox
+            strategy: transactional; broker: kafka                     | kafka has no half messages
+            strategy: transactional; broker: amqp://a:hunter2@mq       | rabbitmq has no half messages
+            broker: amqp://a:hunter2 @mq                               | expected amqp://
+            broker: rocketmq; brokerProperties: {secret.key: hunter2}  | go together
             namespace: My-Shop                                         | lower-case letters
             instances: {broker-publisher: 0}                           | needs a broker-publisher
             apiToken: hunter2                                          | must both be set

@@ -74,7 +74,7 @@ class BatcherTest {
 
     private Batcher<Integer, Integer> batcher(
             Vertx vertx, int bytesEach, Function<List<Integer>, Future<Void>> commit) {
-        return new Batcher<>(vertx.getOrCreateContext(), item -> bytesEach, items -> {
+        return new Batcher<>(vertx.getOrCreateContext(), 1_000, item -> bytesEach, items -> {
             batches.add(items);
             return commit.apply(items).map(items.stream().map(item -> -item).toList());
         });

@@ -6,25 +6,24 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.evenkeel.infra.async.Futures;
-import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.broker.BlockingClient;
 import io.evenkeel.infra.broker.Broker;
-import io.evenkeel.infra.broker.Lazy;
+import io.evenkeel.infra.broker.Position;
 import io.evenkeel.infra.broker.Receiver;
 import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.broker.Subscription;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -34,83 +33,64 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 public final class KafkaBroker implements Broker {
     private final Vertx vertx;
     private final KafkaSettings settings;
-    private final String source;
-    private final int partitions;
-    private final Lazy<Admin> admin;
+    private final Setup setup;
+    private final BlockingClient<Admin> admin;
 
-    /**
-     * Connects to nothing yet.
-     *
-     * @param source the {@code ce_source} of all messages
-     * @param partitions for the topics that we create
-     */
-    public KafkaBroker(Vertx vertx, KafkaSettings settings, String source, int partitions) {
+    public KafkaBroker(Vertx vertx, KafkaSettings settings, Setup setup) {
         this.vertx = vertx;
         this.settings = settings;
-        this.source = source;
-        this.partitions = partitions;
-        this.admin = new Lazy<>(vertx, () -> Admin.create(settings.admin()));
+        this.setup = setup;
+        this.admin = new BlockingClient<>(
+                vertx,
+                settings.toString(),
+                () -> Admin.create(settings.admin()),
+                client -> client.close(Duration.ZERO));
     }
 
     @Override
-    public Future<Void> declare(List<Subscription> subscriptions) {
-        return Futures.each(
-                        subscriptions.stream()
-                                .map(Subscription::topic)
-                                .distinct()
-                                .toList(),
-                        this::declare)
-                .mapEmpty();
+    public Future<Void> declare() {
+        return Futures.each(setup.topics(), this::declare).mapEmpty();
     }
 
     @Override
     public Sender sender() {
-        return new KafkaSender(vertx, settings, source, () -> ask(client ->
+        return new KafkaSender(vertx, settings, setup.source(), () -> ask(client ->
                         client.describeCluster().clusterId())
                 .mapEmpty());
     }
 
     @Override
     public Receiver receiver(Subscription subscription) {
-        return new KafkaReceiver(vertx, settings, subscription, () -> declare(subscription.topic()));
+        return new KafkaReceiver(vertx, settings, subscription, this::declare);
     }
 
     @Override
-    public Future<Long> lag(Subscription subscription) {
+    public Future<Position> position(Subscription subscription) {
         return describe(subscription.topic()).compose(topic -> {
             var committed = ask(client ->
                     client.listConsumerGroupOffsets(subscription.group()).partitionsToOffsetAndMetadata());
             var starts = offsets(topic, OffsetSpec.earliest());
             var ends = offsets(topic, OffsetSpec.latest());
-            return Future.all(committed, starts, ends)
-                    .map(ignored -> lag(committed.result(), starts.result(), ends.result()));
+            return Future.all(committed, starts, ends).map(ignored -> {
+                var done = new HashMap<>(starts.result());
+                committed
+                        .result()
+                        .forEach((partition, read) -> done.computeIfPresent(
+                                partition.toString(),
+                                (name, start) -> read == null ? start : Math.max(start, read.offset())));
+                return new Position(ends.result(), done);
+            });
         });
     }
 
     @Override
     public Future<Void> close() {
-        return admin.close(client -> vertx.executeBlocking(() -> {
-            client.close(Duration.ZERO);
-            return null;
-        }));
-    }
-
-    private static long lag(
-            Map<TopicPartition, OffsetAndMetadata> committed,
-            Map<TopicPartition, ListOffsetsResultInfo> starts,
-            Map<TopicPartition, ListOffsetsResultInfo> ends) {
-        long lag = 0;
-        for (var end : ends.entrySet()) {
-            var read = committed.get(end.getKey());
-            long next = Math.max(requireNonNull(starts.get(end.getKey())).offset(), read == null ? 0 : read.offset());
-            lag += Math.max(0, end.getValue().offset() - next);
-        }
-        return lag;
+        return admin.close();
     }
 
     /** Looks before it creates, so that a user whose topics exist needs no right to create any. */
     private Future<Void> declare(String topic) {
-        var wanted = new NewTopic(topic, Optional.of(partitions), Optional.empty());
+        var wanted = new NewTopic(topic, Optional.of(setup.partitions()), Optional.empty());
         return describe(topic)
                 .<Void>mapEmpty()
                 .recover(failure -> failure.getCause() instanceof UnknownTopicOrPartitionException
@@ -125,15 +105,15 @@ public final class KafkaBroker implements Broker {
                 client.describeTopics(List.of(topic)).topicNameValues().get(topic)));
     }
 
-    private Future<Map<TopicPartition, ListOffsetsResultInfo>> offsets(TopicDescription topic, OffsetSpec which) {
+    private Future<Map<String, Long>> offsets(TopicDescription topic, OffsetSpec which) {
         var wanted = topic.partitions().stream()
                 .collect(toMap(each -> new TopicPartition(topic.name(), each.partition()), each -> which));
-        return ask(client -> client.listOffsets(wanted).all());
+        return ask(client -> client.listOffsets(wanted).all()).map(found -> found.entrySet().stream()
+                .collect(toMap(each -> each.getKey().toString(), each -> each.getValue()
+                        .offset())));
     }
 
     private <T> Future<T> ask(Function<Admin, KafkaFuture<T>> request) {
-        return admin.get().compose(client -> Future.fromCompletionStage(
-                        request.apply(client).toCompletionStage(), vertx.getOrCreateContext())
-                .recover(failure -> failedFuture(new Outage("Kafka at " + settings.servers() + " failed", failure))));
+        return admin.start(client -> request.apply(client).toCompletionStage());
     }
 }

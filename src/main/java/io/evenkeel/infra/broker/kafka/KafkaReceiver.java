@@ -5,7 +5,6 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.broker.Delivery;
-import io.evenkeel.infra.broker.Lazy;
 import io.evenkeel.infra.broker.Receiver;
 import io.evenkeel.infra.broker.Subscription;
 import io.vertx.core.Future;
@@ -35,27 +34,31 @@ final class KafkaReceiver implements Receiver {
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(200);
 
     private final Subscription subscription;
-    private final Supplier<Future<Void>> declare;
-    private final Lazy<KafkaReadStream<byte[], byte[]>> stream;
+
+    private final Supplier<Future<KafkaReadStream<byte[], byte[]>>> open;
     private final Promise<Void> joined = Promise.promise();
     private final Map<TopicPartition, OffsetAndMetadata> finished = new HashMap<>();
     private Map<TopicPartition, OffsetAndMetadata> received = Map.of();
     private long lastCommit = System.nanoTime();
-    private boolean subscribed;
+    private @Nullable KafkaReadStream<byte[], byte[]> stream;
 
     KafkaReceiver(Vertx vertx, KafkaSettings settings, Subscription subscription, Supplier<Future<Void>> declare) {
         this.subscription = subscription;
-        this.declare = declare;
-        this.stream = new Lazy<>(
-                vertx, () -> KafkaReadStream.<byte[], byte[]>create(vertx, settings.consumer(subscription.group()))
-                        .partitionsAssignedHandler(partitions -> joined.tryComplete())
-                        .partitionsRevokedHandler(finished.keySet()::removeAll));
+        // Making the client looks up the servers' names, which blocks.
+        this.open = () -> declare.get()
+                .compose(ignored -> vertx.executeBlocking(
+                        () -> KafkaReadStream.<byte[], byte[]>create(vertx, settings.consumer(subscription.group())),
+                        false))
+                .compose(client -> client.partitionsAssignedHandler(partitions -> joined.tryComplete())
+                        .partitionsRevokedHandler(finished.keySet()::removeAll)
+                        .subscribe(Set.of(subscription.topic()))
+                        .map(client));
     }
 
     @Override
     public Future<List<Delivery>> receive() {
-        return stream.get()
-                .compose(client -> subscribe(client).compose(ignored -> client.poll(POLL)))
+        return (stream != null ? succeededFuture(stream) : open.get().onSuccess(client -> stream = client))
+                .compose(client -> client.poll(POLL))
                 .recover(failure -> failedFuture(
                         failure instanceof Outage
                                 ? failure
@@ -66,9 +69,9 @@ final class KafkaReceiver implements Receiver {
     @Override
     public Future<Void> acknowledge() {
         finished.putAll(received);
-        return finished.isEmpty() || System.nanoTime() - lastCommit < COMMIT_INTERVAL.toNanos()
+        return stream == null || System.nanoTime() - lastCommit < COMMIT_INTERVAL.toNanos()
                 ? succeededFuture()
-                : stream.get().compose(this::commit);
+                : commit(stream);
     }
 
     @Override
@@ -78,15 +81,7 @@ final class KafkaReceiver implements Receiver {
 
     @Override
     public Future<Void> close() {
-        return stream.close(client -> commit(client).eventually(client::close));
-    }
-
-    private Future<Void> subscribe(KafkaReadStream<byte[], byte[]> client) {
-        return subscribed
-                ? succeededFuture()
-                : declare.get()
-                        .compose(ignored -> client.subscribe(Set.of(subscription.topic())))
-                        .onSuccess(ignored -> subscribed = true);
+        return stream == null ? succeededFuture() : commit(stream).eventually(stream::close);
     }
 
     private List<Delivery> deliveries(ConsumerRecords<byte[], byte[]> records) {

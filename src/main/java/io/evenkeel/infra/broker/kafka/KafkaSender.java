@@ -1,13 +1,11 @@
 package io.evenkeel.infra.broker.kafka;
 
-import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
-import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Troubles;
-import io.evenkeel.infra.broker.Lazy;
+import io.evenkeel.infra.broker.BlockingClient;
 import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.broker.Receipt;
 import io.evenkeel.infra.broker.Receipt.Kind;
@@ -37,44 +35,35 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** Sends a whole batch from one worker task, where the Vert.x client would take a task for each record. */
+/** Sends a whole batch from one task, where the Vert.x client would take a task for each record. */
 final class KafkaSender implements Sender {
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(1);
     private static final Pattern LEGAL_TOPIC = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
 
-    private final Vertx vertx;
     private final String source;
     private final Supplier<Future<Void>> ping;
-    private final Lazy<Producer<byte[], byte[]>> producer;
+    private final BlockingClient<Producer<byte[], byte[]>> producer;
 
     KafkaSender(Vertx vertx, KafkaSettings settings, String source, Supplier<Future<Void>> ping) {
-        this.vertx = vertx;
+
         this.source = source;
         this.ping = ping;
-        this.producer = new Lazy<>(vertx, () -> new KafkaProducer<>(settings.producer()));
+        this.producer = new BlockingClient<>(
+                vertx,
+                settings.toString(),
+                () -> new KafkaProducer<>(settings.producer()),
+                client -> client.close(CLOSE_TIMEOUT));
     }
 
     @Override
     public Future<List<Receipt>> send(List<Message> messages) {
-        var context = vertx.getOrCreateContext();
-        return producer.get()
-                .compose(client -> vertx.executeBlocking(() -> handOver(client, messages), false)
-                        .recover(this::startOver))
-                .compose(answers -> Future.fromCompletionStage(answers, context))
+        return producer.closeIfFailed(producer.start(client -> handOver(client, messages)))
                 .compose(this::blame);
     }
 
     @Override
     public Future<Void> close() {
-        return producer.close(client -> vertx.executeBlocking(() -> {
-            client.close(CLOSE_TIMEOUT);
-            return null;
-        }));
-    }
-
-    /** A producer that throws has met an error that it never recovers from. */
-    private <T> Future<T> startOver(Throwable failure) {
-        return close().transform(ignored -> failedFuture(new Outage("Kafka's producer failed", failure)));
+        return producer.close();
     }
 
     private CompletableFuture<List<Receipt>> handOver(Producer<byte[], byte[]> client, List<Message> messages) {

@@ -110,8 +110,9 @@ public final class KafkaSettings {
         }
     }
 
-    String servers() {
-        return servers;
+    @Override
+    public String toString() {
+        return "Kafka at " + servers;
     }
 
     Map<String, Object> producer() {

@@ -7,24 +7,20 @@ import io.evenkeel.shop.order.OrderCommand;
 import io.evenkeel.shop.order.OrderStore;
 import io.evenkeel.shop.order.OrderVerticle;
 import io.evenkeel.shop.order.Strategy;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.util.List;
 
 /** The local message table: the announcements are rows in the transaction of the change. */
-public record OutboxStrategy(Vertx vertx, Database database, Wiring wiring) implements Strategy {
+public record OutboxStrategy(Context context, Database database, Wiring wiring) implements Strategy {
     @Override
     public Future<OrderBatch> commit(List<? extends OrderCommand> commands) {
-        return database.transaction(
-                        transaction -> OrderStore.decide(transaction, commands).map(batch -> {
+        return database.transaction(transaction -> OrderStore.lockAndDecide(transaction, commands)
+                        .map(batch -> {
                             OrderStore.save(transaction, batch);
-                            OrderVerticle.OUTBOX.add(
-                                    transaction,
-                                    batch.versions().stream()
-                                            .map(wiring.topics()::announcement)
-                                            .toList());
+                            OrderVerticle.OUTBOX.add(transaction, batch.announcements(wiring.topics()));
                             return batch;
                         }))
-                .onSuccess(batch -> OrderVerticle.OUTBOX.nudge(vertx));
+                .onSuccess(batch -> OrderVerticle.OUTBOX.nudge(context.owner()));
     }
 }

@@ -1,0 +1,22 @@
+package io.evenkeel.app.cli;
+
+import io.evenkeel.app.client.AuditCall;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+
+/** {@code audit}. */
+@CommandLine.Command(
+        name = "audit",
+        description = "Asks a running node to check that all services agree. Exits with 0 if they do, and 1 if not.")
+final class AuditCommand implements Callable<Integer> {
+    @Mixin
+    private final Remote remote = new Remote();
+
+    @Override
+    public Integer call() {
+        try (var node = remote.connect(1)) {
+            return AuditCall.run(node, System.out) ? 0 : 1;
+        }
+    }
+}

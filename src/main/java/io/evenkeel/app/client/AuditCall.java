@@ -1,0 +1,32 @@
+package io.evenkeel.app.client;
+
+import io.evenkeel.audit.Report;
+import io.evenkeel.infra.data.Json;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import java.io.PrintStream;
+import java.util.Locale;
+
+/** Asks a node for an audit, and prints its report. */
+public final class AuditCall {
+    private AuditCall() {}
+
+    /** Returns whether all is consistent. */
+    public static boolean run(NodeClient node, PrintStream out) {
+        var answer = node.await(() -> node.patiently(HttpMethod.POST, "/admin/audit"));
+        var report = Json.read(Buffer.buffer(answer.toString()), Report.class);
+        out.printf(
+                Locale.ROOT,
+                "Audit      %s: %,d orders, %,d in flight%n",
+                report.consistent() ? "consistent" : "NOT CONSISTENT",
+                report.orders(),
+                report.inFlight());
+        for (var finding : report.findings()) {
+            var line = "  %s, %s %s: expected %s, found %s"
+                    .formatted(finding.service(), finding.kind(), finding.id(), finding.expected(), finding.found());
+            // Ids are users' text, and must not steer the terminal.
+            out.println(line.replaceAll("\\p{Cc}", "?"));
+        }
+        return report.consistent();
+    }
+}

@@ -1,0 +1,13 @@
+package io.evenkeel.app.config;
+
+import java.util.Locale;
+
+/** The strategies, by the name that {@code --strategy} takes. */
+public enum StrategyName {
+    OUTBOX,
+    TRANSACTIONAL;
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

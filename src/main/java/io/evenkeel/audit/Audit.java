@@ -1,0 +1,99 @@
+package io.evenkeel.audit;
+
+import static io.vertx.core.Future.failedFuture;
+
+import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.shop.messages.Books;
+import io.evenkeel.shop.messages.Books.Difference;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.order.OrderQueries;
+import io.evenkeel.shop.order.OrderRules;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.WorkerExecutor;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Streams through every order and every service's books, under load, in time that grows linearly and memory that does not. */
+public final class Audit {
+    private static final String ORDERS = "orders";
+
+    private final Vertx vertx;
+    private final Landscape landscape;
+    private final WorkerExecutor thread;
+    private final AtomicBoolean running = new AtomicBoolean();
+
+    /** One for a node, which then runs one audit at a time. */
+    public Audit(Vertx vertx, Landscape landscape) {
+        this.vertx = vertx;
+        this.landscape = landscape;
+        this.thread = vertx.createSharedWorkerExecutor("audit", 1, 1, TimeUnit.DAYS);
+    }
+
+    public Future<Report> run() {
+        if (!running.compareAndSet(false, true)) {
+            return failedFuture(new Outage("An audit is already running on this node"));
+        }
+        var services = new Services(vertx, landscape);
+        return thread.executeBlocking(() -> run(services), false)
+                .eventually(services::close)
+                .onComplete(ignored -> running.set(false));
+    }
+
+    /** The value, unless reading it throws: a row that was edited into nonsense is a finding, and not the end of the audit. */
+    static <T> Optional<T> readable(Supplier<T> read, java.util.function.Consumer<Difference> otherwise) {
+        try {
+            return Optional.of(read.get());
+        } catch (RuntimeException e) {
+            otherwise.accept(new Difference("a row that can be read", Troubles.describe(e)));
+            return Optional.empty();
+        }
+    }
+
+    private Report run(Services services) {
+        var findings = new Findings();
+        var pending = new Stragglers(ORDERS, services, findings, Map::keySet);
+        long orders = 0;
+        for (var all = new Cursor<>(services.orders(), Cursor.await(OrderQueries.walk(services.orders())));
+                all.hasRow();
+                all.advance()) {
+            var id = all.key();
+            java.util.function.Consumer<Difference> report =
+                    difference -> findings.add(ORDERS, "order", id, difference);
+            readable(() -> check(all.value(), pending), report)
+                    .flatMap(Function.identity())
+                    .ifPresent(report);
+            orders++;
+        }
+        long inFlight = pending.finish();
+        long behind = 0;
+        for (var follower : landscape.followers()) {
+            behind = Math.max(behind, check(follower, follower.books(), services, findings));
+        }
+        return new Report(findings.list().isEmpty(), orders, Math.min(orders, inFlight + behind), findings.list());
+    }
+
+    private static Optional<Difference> check(Order order, Stragglers pending) {
+        if (order.status() == Order.Status.PENDING) {
+            pending.add(order, new Difference("a verdict from stock", "still PENDING"));
+        }
+        long amount = OrderRules.amount(order.items());
+        return amount == order.amount()
+                ? Optional.empty()
+                : Optional.of(new Difference("amount " + amount, "amount " + order.amount()));
+    }
+
+    private static <E> long check(Landscape.Follower follower, Books<E> books, Services services, Findings findings) {
+        var snapshot = Cursor.await(services.of(follower.database()).snapshot());
+        try {
+            return new FollowerCheck<>(follower, books, services, snapshot, findings).run();
+        } finally {
+            Cursor.await(snapshot.close());
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package io.evenkeel.audit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.evenkeel.infra.db.Session;
+import io.evenkeel.pattern.inbox.Inbox.Entry;
+import io.evenkeel.shop.messages.Books;
+import io.evenkeel.shop.messages.Books.Difference;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.OrderHead;
+import io.evenkeel.shop.order.OrderQueries;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the orders beside one service's inbox, both in the order of their ids. The inbox is as of a snapshot, and the orders are newer. */
+final class FollowerCheck<E> {
+    private final String service;
+    private final Books<E> books;
+    private final Services services;
+    private final Session snapshot;
+    private final Findings findings;
+    private final TotalsCheck<E> totals;
+    private final Stragglers stragglers;
+
+    FollowerCheck(Landscape.Follower follower, Books<E> books, Services services, Session snapshot, Findings findings) {
+        this.service = follower.name();
+        this.books = books;
+        this.services = services;
+        this.snapshot = snapshot;
+        this.findings = findings;
+        this.totals = new TotalsCheck<>(service, books, snapshot, findings);
+        this.stragglers = new Stragglers(service, services, findings, heads -> {
+            var seen = Cursor.await(books.inbox().versions(services.of(follower.database()), heads.keySet()));
+            return heads.keySet().stream()
+                    .filter(id -> lags(requireNonNull(heads.get(id)), seen.get(id)))
+                    .collect(toSet());
+        });
+    }
+
+    /** Returns how many orders are in flight to this service. */
+    long run() {
+        var inbox = new Cursor<>(snapshot, books.inbox().walk());
+        var orders = new Cursor<>(services.orders(), Cursor.await(OrderQueries.walk(services.orders())));
+        while (inbox.hasRow() || orders.hasRow()) {
+            int side = !inbox.hasRow() ? 1 : !orders.hasRow() ? -1 : inbox.key().compareTo(orders.key());
+            var id = side <= 0 ? inbox.key() : orders.key();
+            var entry = side <= 0 ? Audit.readable(inbox::value, flaw -> report(id, flaw)) : Optional.<Entry<E>>empty();
+            entry.ifPresent(found -> totals.post(found.effect()));
+            if (side < 0) {
+                report(id, new Difference("no record, as there is no such order", "a record"));
+            } else if (side > 0 || entry.isPresent()) {
+                Audit.readable(orders::value, reportedByTheOrdersOwnCheck -> {})
+                        .ifPresent(order -> check(order, entry.orElse(null)));
+            }
+            if (side <= 0) {
+                inbox.advance();
+            }
+            if (side >= 0) {
+                orders.advance();
+            }
+        }
+        totals.finish();
+        return stragglers.finish();
+    }
+
+    private void check(Order order, @Nullable Entry<E> entry) {
+        var versions = new Difference(
+                "version " + order.version(), entry == null ? "no record" : "version " + entry.version());
+        if (entry != null && entry.version() > order.version()) {
+            report(order.id(), versions);
+        } else if (lags(order.head(), entry == null ? null : entry.version())) {
+            stragglers.add(order, versions);
+        } else if (order.status() != Order.Status.PENDING) {
+            books.compare(order, entry == null ? null : entry.effect())
+                    .ifPresent(difference -> report(order.id(), difference));
+        }
+    }
+
+    /** A pending order is judged once, with the orders themselves. Any other has been through every service. */
+    private boolean lags(OrderHead order, @Nullable Long seen) {
+        return order.status() != Order.Status.PENDING
+                && (seen == null || (books.concerns(order) && seen < order.version()));
+    }
+
+    private void report(String order, Difference difference) {
+        findings.add(service, "order", order, difference);
+    }
+}

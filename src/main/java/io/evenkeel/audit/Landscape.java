@@ -1,0 +1,14 @@
+package io.evenkeel.audit;
+
+import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.shop.messages.Books;
+import io.evenkeel.shop.messages.Topics;
+import java.util.List;
+
+/** Where the orders are, and the services that follow them. */
+public record Landscape(DatabaseUrl orders, Topics topics, List<Follower> followers) {
+    /** A service that consumes orders. {@code replies} says whether orders wait for its answer. */
+    public record Follower(
+            String name, Books<?> books, Subscription subscription, DatabaseUrl database, boolean replies) {}
+}

@@ -1,0 +1,18 @@
+package io.evenkeel.audit;
+
+import java.util.List;
+
+/**
+ * What an audit found.
+ *
+ * @param inFlight orders that some service has yet to catch up with, and is not overdue on
+ * @param findings the first thousand
+ */
+public record Report(boolean consistent, long orders, long inFlight, List<Finding> findings) {
+    /**
+     * One thing that is wrong.
+     *
+     * @param kind {@code order}, {@code product} or {@code user}
+     */
+    public record Finding(String service, String kind, String id, String expected, String found) {}
+}

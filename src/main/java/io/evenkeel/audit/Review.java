@@ -1,0 +1,81 @@
+package io.evenkeel.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.evenkeel.shop.order.WatchList;
+import io.evenkeel.shop.order.WatchList.Watch;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What to do about the watched orders that some hop has not dealt with. It does no I/O. */
+final class Review {
+    /** The hop that an order waits for while its message is parked or a dead letter. */
+    static final String HELD = "held";
+
+    private static final Duration FIRST_BACK_OFF = Duration.ofSeconds(2);
+    private static final Duration LAST_BACK_OFF = Duration.ofMinutes(10);
+    private static final Duration HELD_INTERVAL = Duration.ofSeconds(10);
+
+    private record Next(String waitsFor, int round, Instant changedAt, Instant checkAfter) {}
+
+    private final Map<String, Instant> reached;
+    private final Instant now;
+    private final Map<Next, Map<String, Long>> open = new HashMap<>();
+    private final Set<String> overdue = new HashSet<>();
+
+    /** {@code reached} has the watermark of each hop. */
+    Review(Map<String, Instant> reached, Instant now) {
+        this.reached = reached;
+        this.now = now;
+    }
+
+    /**
+     * Judges one order of a watch.
+     *
+     * @param lagging the hops that have not dealt with it; at least one
+     * @param held whether a message about it is parked or a dead letter, which a copy would only join
+     */
+    void judge(Watch watch, String order, List<String> lagging, boolean held) {
+        Next next;
+        if (held) {
+            next = new Next(HELD, watch.round(), watch.changedAt(), now.plus(HELD_INTERVAL));
+        } else if (watch.waitsFor().equals(HELD)) {
+            // Its message has only just set out.
+            next = new Next(WatchList.ANYONE, watch.round(), watch.changedAt(), now);
+        } else if (lagging.stream()
+                .anyMatch(hop -> reached.getOrDefault(hop, Instant.EPOCH).isAfter(watch.checkAfter()))) {
+            overdue.add(order);
+            next = new Next(WatchList.ANYONE, watch.round() + 1, watch.changedAt(), now.plus(backOff(watch.round())));
+        } else {
+            next = new Next(lagging.get(0), watch.round(), watch.changedAt(), watch.checkAfter());
+        }
+        open.computeIfAbsent(next, ignored -> new HashMap<>())
+                .put(order, requireNonNull(watch.versions().get(order)));
+    }
+
+    /** The orders whose message is lost, as a hop has come past it and has not had it. */
+    Set<String> overdue() {
+        return overdue;
+    }
+
+    List<Watch> stillOpen() {
+        return open.entrySet().stream()
+                .map(each -> new Watch(
+                        each.getValue(),
+                        each.getKey().waitsFor(),
+                        each.getKey().round(),
+                        each.getKey().changedAt(),
+                        each.getKey().checkAfter()))
+                .toList();
+    }
+
+    private static Duration backOff(int round) {
+        var doubled = FIRST_BACK_OFF.multipliedBy(1L << Math.min(round, Short.SIZE));
+        return doubled.compareTo(LAST_BACK_OFF) < 0 ? doubled : LAST_BACK_OFF;
+    }
+}

@@ -1,0 +1,88 @@
+package io.evenkeel.audit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.evenkeel.infra.async.Futures;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.pattern.inbox.FailedMessages;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.OrderHead;
+import io.evenkeel.shop.order.OrderVerticle;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Reads what the services say about some orders. */
+final class Services {
+    private static final int CONNECTIONS = 2;
+
+    private final Landscape landscape;
+    private final Map<DatabaseUrl, Database> databases = new HashMap<>();
+
+    Services(Vertx vertx, Landscape landscape) {
+        this.landscape = landscape;
+        Stream.concat(
+                        Stream.of(landscape.orders()),
+                        landscape.followers().stream().map(Landscape.Follower::database))
+                .forEach(url -> databases.put(url, new Database(vertx, url, CONNECTIONS)));
+    }
+
+    Database orders() {
+        return of(landscape.orders());
+    }
+
+    Database of(DatabaseUrl url) {
+        return requireNonNull(databases.get(url));
+    }
+
+    /** The hops that have not dealt with each order as it now is. An order that all agree on is left out. */
+    Future<Map<String, List<String>>> lagging(Map<String, OrderHead> heads) {
+        var lagging = new HashMap<String, List<String>>();
+        return Futures.each(landscape.followers(), follower -> {
+                    // A pending order lags at the replies, which stand for every hop before them.
+                    var concerned = heads.entrySet().stream()
+                            .filter(order -> order.getValue().status() != Order.Status.PENDING
+                                    && follower.books().concerns(order.getValue()))
+                            .toList();
+                    return follower.books()
+                            .inbox()
+                            .versions(
+                                    of(follower.database()),
+                                    concerned.stream().map(Map.Entry::getKey).toList())
+                            .onSuccess(seen -> concerned.stream()
+                                    .filter(order -> seen.getOrDefault(order.getKey(), 0L)
+                                            < order.getValue().version())
+                                    .forEach(order -> lagging.computeIfAbsent(order.getKey(), id -> new ArrayList<>())
+                                            .add(follower.name())));
+                })
+                .map(ignored -> {
+                    heads.forEach((id, head) -> {
+                        if (head.status() == Order.Status.PENDING) {
+                            lagging.put(id, List.of(Pipeline.REPLIES));
+                        }
+                    });
+                    return lagging;
+                });
+    }
+
+    /** Those of the orders that have a message parked in the outbox, or among some consumer's dead letters. */
+    Future<Set<String>> held(Set<String> ids) {
+        var parked =
+                OrderVerticle.OUTBOX.parkedAmong(orders(), landscape.topics().orders(), ids);
+        var dead = Futures.each(databases.values(), database -> FailedMessages.keysAmong(database, ids));
+        return parked.compose(first -> dead.map(rest -> Stream.concat(Stream.of(first), rest.stream())
+                .flatMap(Set::stream)
+                .collect(toSet())));
+    }
+
+    Future<Void> close() {
+        return Futures.each(databases.values(), Database::close).mapEmpty();
+    }
+}

@@ -1,0 +1,73 @@
+package io.evenkeel.infra.broker.rabbitmq;
+
+import io.evenkeel.infra.broker.BlockingClient;
+import io.evenkeel.infra.broker.Broker;
+import io.evenkeel.infra.broker.Position;
+import io.evenkeel.infra.broker.Receiver;
+import io.evenkeel.infra.broker.Sender;
+import io.evenkeel.infra.broker.Subscription;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A RabbitMQ cluster: its topology and how deep our queues are. */
+public final class RabbitBroker implements Broker {
+    private final Vertx vertx;
+    private final RabbitSettings settings;
+    private final String source;
+    private final Topology topology;
+    private final BlockingClient<Markers> admin;
+    private final Map<Subscription, AtomicLong> unacknowledged = new ConcurrentHashMap<>();
+
+    public RabbitBroker(Vertx vertx, RabbitSettings settings, Setup setup) {
+        this.vertx = vertx;
+        this.settings = settings;
+        this.source = setup.source();
+        this.topology = new Topology(setup.subscriptions());
+        this.admin = new BlockingClient<>(
+                vertx,
+                settings.toString(),
+                () -> RabbitSettings.connect(settings.factory(), connection -> new Markers(connection.createChannel())),
+                markers -> markers.channel().getConnection().abort(RabbitSettings.TIMEOUT_MILLIS));
+    }
+
+    @Override
+    public Future<Void> declare() {
+        return admin.closeIfFailed(
+                admin.run(markers -> topology.declare(markers.channel().getConnection())));
+    }
+
+    @Override
+    public Sender sender() {
+        return new RabbitSender(vertx, settings, topology, source);
+    }
+
+    @Override
+    public Receiver receiver(Subscription subscription) {
+        return new RabbitReceiver(vertx, settings, topology, subscription, held(subscription));
+    }
+
+    @Override
+    public Future<Position> position(Subscription subscription) {
+        return admin.closeIfFailed(admin.call(markers -> markers.position(subscription.group())));
+    }
+
+    /** The broker counts only what no consumer holds. This adds what this node's hold; other nodes' it cannot see. */
+    @Override
+    public Future<Long> lag(Subscription subscription) {
+        return admin.closeIfFailed(admin.call(markers ->
+                markers.channel().queueDeclarePassive(subscription.group()).getMessageCount()
+                        + held(subscription).get()));
+    }
+
+    @Override
+    public Future<Void> close() {
+        return admin.close();
+    }
+
+    private AtomicLong held(Subscription subscription) {
+        return unacknowledged.computeIfAbsent(subscription, ignored -> new AtomicLong());
+    }
+}

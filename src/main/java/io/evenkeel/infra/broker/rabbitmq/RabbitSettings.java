@@ -1,0 +1,97 @@
+package io.evenkeel.infra.broker.rabbitmq;
+
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import io.evenkeel.infra.broker.BlockingClient;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
+import java.util.Map;
+import java.util.Set;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/** How to connect to RabbitMQ. Neither {@link #toString} nor an error shows the URL's password. */
+public final class RabbitSettings {
+    static final int TIMEOUT_MILLIS = 3_000;
+    private static final String TLS_CA = "tls.ca";
+    /** The broker gives a frozen node's messages to the others after two of these. */
+    private static final int HEARTBEAT_SECONDS = 4;
+
+    private final ConnectionFactory factory = new ConnectionFactory();
+
+    /** Throws, naming the cause, unless the URL and the user's properties are in order. */
+    @SuppressWarnings("UnusedException") // The client's own message quotes the URL.
+    public RabbitSettings(String url, Map<String, String> user) {
+        boolean tls = url.startsWith("amqps:");
+        if (!(tls ? Set.of(TLS_CA) : Set.of()).containsAll(user.keySet())) {
+            throw new IllegalArgumentException("the only property for RabbitMQ is " + TLS_CA + ", with an amqps URL");
+        }
+        factory.setConnectionTimeout(TIMEOUT_MILLIS);
+        factory.setHandshakeTimeout(2 * TIMEOUT_MILLIS);
+        factory.setChannelRpcTimeout(2 * TIMEOUT_MILLIS);
+        factory.setRequestedHeartbeat(HEARTBEAT_SECONDS);
+        // A new connection starts clean, where a recovered one would have to be trusted with unconfirmed messages.
+        factory.setAutomaticRecoveryEnabled(false);
+        if (tls) {
+            // Before the URL is read, or the client would trust any certificate.
+            factory.useSslProtocol(trusting(user.get(TLS_CA)));
+            factory.enableHostnameVerification();
+        }
+        try {
+            // A URL that ends in a slash names the empty virtual host, which no one means.
+            factory.setUri(new URI(url.replaceAll("/$", "")).parseServerAuthority());
+        } catch (URISyntaxException | GeneralSecurityException | IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    "expected amqp://user:password@host:port/vhost, with special characters percent-encoded");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "RabbitMQ at " + factory.getHost() + ":" + factory.getPort();
+    }
+
+    ConnectionFactory factory() {
+        return factory.clone();
+    }
+
+    /** Makes a connection and then {@code open}s what lives on it. If that fails, the connection is not left behind. */
+    static <T> T connect(ConnectionFactory factory, BlockingClient.Call<Connection, T> open) throws Exception {
+        var connection = factory.newConnection("evenkeel");
+        try {
+            return open.on(connection);
+        } catch (Exception e) {
+            connection.abort(TIMEOUT_MILLIS);
+            throw e;
+        }
+    }
+
+    private static SSLContext trusting(@Nullable String caFile) {
+        try {
+            if (caFile == null) {
+                return SSLContext.getDefault();
+            }
+            var authorities = KeyStore.getInstance(KeyStore.getDefaultType());
+            authorities.load(null, null);
+            try (var in = Files.newInputStream(Path.of(caFile))) {
+                for (var certificate : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+                    authorities.setCertificateEntry(Integer.toString(authorities.size()), certificate);
+                }
+            }
+            var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            trust.init(authorities);
+            var context = SSLContext.getInstance("TLS");
+            context.init(null, trust.getTrustManagers(), null);
+            return context;
+        } catch (GeneralSecurityException | IOException e) {
+            throw new IllegalArgumentException("cannot read certificates from the file that " + TLS_CA + " names", e);
+        }
+    }
+}

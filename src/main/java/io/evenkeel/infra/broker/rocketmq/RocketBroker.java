@@ -1,0 +1,138 @@
+package io.evenkeel.infra.broker.rocketmq;
+
+import static io.evenkeel.infra.broker.rocketmq.RocketSettings.TIMEOUT_MILLIS;
+
+import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.broker.BlockingClient;
+import io.evenkeel.infra.broker.Broker;
+import io.evenkeel.infra.broker.HalfMessages;
+import io.evenkeel.infra.broker.Position;
+import io.evenkeel.infra.broker.Receiver;
+import io.evenkeel.infra.broker.Sender;
+import io.evenkeel.infra.broker.Subscription;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Objects;
+import org.apache.rocketmq.client.exception.MQClientException;
+import org.apache.rocketmq.client.impl.MQClientAPIImpl;
+import org.apache.rocketmq.client.producer.DefaultMQProducer;
+import org.apache.rocketmq.common.MixAll;
+import org.apache.rocketmq.common.TopicConfig;
+import org.apache.rocketmq.common.topic.TopicValidator;
+import org.apache.rocketmq.remoting.protocol.ResponseCode;
+import org.apache.rocketmq.remoting.protocol.route.BrokerData;
+import org.apache.rocketmq.remoting.protocol.subscription.SubscriptionGroupConfig;
+
+/** A RocketMQ cluster: its topics and how far the groups have read them. */
+public final class RocketBroker implements Broker {
+    private static final String GROUP = "evenkeel";
+
+    private final Vertx vertx;
+    private final RocketSettings settings;
+    private final Setup setup;
+    private final BlockingClient<DefaultMQProducer> admin;
+
+    public RocketBroker(Vertx vertx, RocketSettings settings, Setup setup) {
+        this.vertx = vertx;
+        this.settings = settings;
+        this.setup = setup;
+        this.admin = settings.producer(vertx, GROUP);
+    }
+
+    @Override
+    public Future<Void> declare() {
+        return admin.run(client -> {
+            for (var topic : setup.topics()) {
+                declare(RocketSettings.api(client), topic);
+            }
+        });
+    }
+
+    @Override
+    public Sender sender() {
+        return new RocketSender(settings.producer(vertx, GROUP), setup.source());
+    }
+
+    @Override
+    public Receiver receiver(Subscription subscription) {
+        return new RocketReceiver(vertx, settings, subscription, this::declare);
+    }
+
+    @Override
+    public HalfMessages halfMessages(String group, String topic, HalfMessages.CheckBack checkBack) {
+        return new RocketHalfMessages(vertx, settings, setup.source(), group, topic, checkBack);
+    }
+
+    @Override
+    public Future<Position> position(Subscription subscription) {
+        return admin.call(client -> {
+            var api = RocketSettings.api(client);
+            var ends = new HashMap<String, Long>();
+            var done = new HashMap<String, Long>();
+            for (var address : masters(api.getTopicRouteInfoFromNameServer(subscription.topic(), TIMEOUT_MILLIS)
+                    .getBrokerDatas())) {
+                for (var queue : api.getConsumeStats(
+                                address, subscription.group(), subscription.topic(), TIMEOUT_MILLIS)
+                        .getOffsetTable()
+                        .entrySet()) {
+                    ends.put(queue.getKey().toString(), queue.getValue().getBrokerOffset());
+                    done.put(queue.getKey().toString(), queue.getValue().getConsumerOffset());
+                }
+            }
+            return new Position(ends, done);
+        });
+    }
+
+    @Override
+    public Future<Void> close() {
+        return admin.close();
+    }
+
+    /** Looks before it creates, so that a user whose topics exist needs no right to create any. */
+    private void declare(MQClientAPIImpl api, String topic) throws Exception {
+        try {
+            api.getTopicRouteInfoFromNameServer(topic, TIMEOUT_MILLIS);
+        } catch (MQClientException e) {
+            if (e.getResponseCode() != ResponseCode.TOPIC_NOT_EXIST) {
+                throw e;
+            }
+            for (var address : masters(api.getBrokerClusterInfo(TIMEOUT_MILLIS)
+                    .getBrokerAddrTable()
+                    .values())) {
+                create(api, address, topic);
+            }
+            // A topic can be used only once the name server has its route. If it has none yet, this fails and is tried
+            // again.
+            api.getTopicRouteInfoFromNameServer(topic, TIMEOUT_MILLIS);
+        }
+    }
+
+    private void create(MQClientAPIImpl api, String address, String topic) throws Exception {
+        for (var subscription : setup.subscriptions()) {
+            if (subscription.topic().equals(topic)) {
+                var group = new SubscriptionGroupConfig();
+                group.setGroupName(subscription.group());
+                api.createSubscriptionGroup(address, group, TIMEOUT_MILLIS);
+            }
+        }
+        api.createTopic(
+                address,
+                TopicValidator.AUTO_CREATE_TOPIC_KEY_TOPIC,
+                new TopicConfig(topic, setup.partitions(), setup.partitions()),
+                TIMEOUT_MILLIS);
+    }
+
+    private static List<String> masters(Collection<BrokerData> brokers) {
+        var addresses = brokers.stream()
+                .map(broker -> broker.getBrokerAddrs().get(MixAll.MASTER_ID))
+                .filter(Objects::nonNull)
+                .toList();
+        if (addresses.isEmpty()) {
+            throw new Outage("RocketMQ's name server knows of no broker");
+        }
+        return addresses;
+    }
+}

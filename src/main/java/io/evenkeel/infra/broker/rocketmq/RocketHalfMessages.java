@@ -1,0 +1,157 @@
+package io.evenkeel.infra.broker.rocketmq;
+
+import static io.evenkeel.infra.broker.rocketmq.RocketSettings.TIMEOUT_MILLIS;
+import static io.vertx.core.Future.failedFuture;
+import static java.util.Objects.requireNonNullElse;
+
+import io.evenkeel.infra.async.Futures;
+import io.evenkeel.infra.broker.BlockingClient;
+import io.evenkeel.infra.broker.HalfMessages;
+import io.evenkeel.infra.broker.Message;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.apache.rocketmq.client.producer.LocalTransactionState;
+import org.apache.rocketmq.client.producer.SendResult;
+import org.apache.rocketmq.client.producer.TransactionListener;
+import org.apache.rocketmq.client.producer.TransactionMQProducer;
+import org.apache.rocketmq.common.message.MessageAccessor;
+import org.apache.rocketmq.common.message.MessageConst;
+import org.apache.rocketmq.common.message.MessageExt;
+
+/**
+ * RocketMQ's transactional messages, many to one local transaction. The client's own method blocks for one message and
+ * runs the transaction in between, so this takes its two steps apart: the half message, and the verdict.
+ */
+final class RocketHalfMessages implements HalfMessages {
+    private static final String TRANSACTION = "evenkeel_transaction";
+    /** The broker refuses what has waited in its queue for 200 ms, so it must not be given a whole batch at once. */
+    private static final int IN_FLIGHT = 128;
+
+    private static final int CHECK_THREADS = 4;
+    private static final int WAITING_CHECKS = 10_000;
+    private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(10);
+
+    private record Half(org.apache.rocketmq.common.message.Message message, CompletableFuture<SendResult> result) {
+        boolean stored() {
+            return result.isDone() && !result.isCompletedExceptionally();
+        }
+    }
+
+    private final String source;
+    private final String group;
+    private final String topic;
+    private final Queues queues = new Queues();
+    private final BlockingClient<TransactionMQProducer> producer;
+    /** A check that finds no room is dropped, and the broker asks again. */
+    private final ExecutorService checks = new ThreadPoolExecutor(
+            CHECK_THREADS,
+            CHECK_THREADS,
+            0,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(WAITING_CHECKS),
+            new ThreadPoolExecutor.DiscardPolicy());
+
+    RocketHalfMessages(
+            Vertx vertx, RocketSettings settings, String source, String group, String topic, CheckBack checkBack) {
+        this.source = source;
+        this.group = group;
+        this.topic = topic;
+        this.producer = settings.client(
+                vertx,
+                () -> {
+                    // Given the topic, even a producer that never sends tells the broker that it takes check-backs.
+                    var client = new TransactionMQProducer(group, settings.signer(), List.of(topic));
+                    client.setExecutorService(checks);
+                    client.setTransactionListener(new Checks(checkBack));
+                    return settings.start(client);
+                },
+                TransactionMQProducer::shutdown);
+    }
+
+    @Override
+    public Future<Held> send(String transaction, List<Message> messages) {
+        var halves = new ArrayList<Half>();
+        Held held = verdict -> producer.run(client -> conclude(client, halves, verdict));
+        return producer.start(client -> handOver(client, transaction, messages, halves))
+                .map(held)
+                .recover(failure -> held.conclude(Verdict.ROLL_BACK).transform(ignored -> failedFuture(failure)));
+    }
+
+    @Override
+    public Future<Void> connect() {
+        return producer.run(client -> {
+            var api = RocketSettings.api(client);
+            for (var broker :
+                    api.getTopicRouteInfoFromNameServer(topic, TIMEOUT_MILLIS).getBrokerDatas()) {
+                api.getMaxOffset(
+                        broker.selectBrokerAddr(),
+                        new org.apache.rocketmq.common.message.MessageQueue(topic, broker.getBrokerName(), 0),
+                        TIMEOUT_MILLIS);
+            }
+        });
+    }
+
+    @Override
+    public Future<Void> close() {
+        return producer.close().onComplete(ignored -> checks.shutdownNow());
+    }
+
+    private CompletableFuture<Void> handOver(
+            TransactionMQProducer client, String transaction, List<Message> messages, List<Half> halves)
+            throws Exception {
+        for (var message : messages) {
+            if (halves.size() >= IN_FLIGHT && halves.size() % (IN_FLIGHT / 2) == 0) {
+                halves.get(halves.size() - IN_FLIGHT / 2).result().get(2L * TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
+            }
+            var half = RocketMessages.of(message, source);
+            MessageAccessor.putProperty(half, MessageConst.PROPERTY_TRANSACTION_PREPARED, "true");
+            MessageAccessor.putProperty(half, MessageConst.PROPERTY_PRODUCER_GROUP, group);
+            half.putUserProperty(TRANSACTION, transaction);
+            var queue = Queues.pick(queues.of(client, message.topic()), message.key());
+            halves.add(new Half(half, Sending.of(callback -> client.send(half, queue, callback))));
+        }
+        return CompletableFuture.allOf(halves.stream().map(Half::result).toArray(CompletableFuture<?>[]::new));
+    }
+
+    @SuppressWarnings("deprecation") // The verdict alone can be sent only through the producer's implementation.
+    private static void conclude(TransactionMQProducer client, List<Half> halves, Verdict verdict) throws Exception {
+        for (var half : halves) {
+            if (half.stored()) {
+                client.getDefaultMQProducerImpl()
+                        .endTransaction(half.message(), half.result().get(), state(verdict), null);
+            }
+        }
+    }
+
+    private static LocalTransactionState state(Verdict verdict) {
+        return switch (verdict) {
+            case COMMIT -> LocalTransactionState.COMMIT_MESSAGE;
+            case ROLL_BACK -> LocalTransactionState.ROLLBACK_MESSAGE;
+            case UNKNOWN -> LocalTransactionState.UNKNOW;
+        };
+    }
+
+    private record Checks(CheckBack checkBack) implements TransactionListener {
+        @Override
+        public LocalTransactionState checkLocalTransaction(MessageExt half) {
+            var verdict = checkBack.check(requireNonNullElse(half.getUserProperty(TRANSACTION), ""));
+            return state(Futures.within(CHECK_TIMEOUT, "The database", verdict)
+                    .otherwise(Verdict.UNKNOWN)
+                    .await());
+        }
+
+        @Override
+        public LocalTransactionState executeLocalTransaction(
+                org.apache.rocketmq.common.message.Message half, Object argument) {
+            throw new UnsupportedOperationException("The transaction runs outside the client");
+        }
+    }
+}

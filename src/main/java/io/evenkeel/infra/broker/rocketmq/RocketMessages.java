@@ -1,0 +1,61 @@
+package io.evenkeel.infra.broker.rocketmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.broker.Message;
+import java.util.regex.Pattern;
+import org.apache.rocketmq.common.message.MessageAccessor;
+import org.apache.rocketmq.common.message.MessageConst;
+
+/** Our messages in RocketMQ's form, which cannot hold everything. */
+final class RocketMessages {
+    private static final int MAX_BODY_BYTES = 4 << 20;
+    /** Of the 32,767 bytes that a message's properties may take, the client and the broker use some. */
+    private static final int MAX_PROPERTY_BYTES = 30_000;
+
+    private static final Pattern LEGAL_TOPIC = Pattern.compile("[%|a-zA-Z0-9_-]{1,127}");
+
+    private RocketMessages() {}
+
+    /** Throws a {@link Refusal} if the message cannot be sent as it is. */
+    static org.apache.rocketmq.common.message.Message of(Message message, String source) {
+        if (!LEGAL_TOPIC.matcher(message.topic()).matches()) {
+            throw Refusal.invalid(
+                    "Illegal topic name: RocketMQ takes 1 to 127 letters, digits, hyphens and underscores");
+        }
+        if (message.payload().length() == 0 || message.payload().length() > MAX_BODY_BYTES) {
+            throw Refusal.invalid(
+                    message.payload().length() == 0
+                            ? "RocketMQ takes no empty payload"
+                            : "Too large for RocketMQ: the payload is over 4 MiB");
+        }
+        var converted = new org.apache.rocketmq.common.message.Message(
+                message.topic(), message.payload().getBytes());
+        message.headers().keySet().stream()
+                .filter(MessageConst.STRING_HASH_SET::contains)
+                .findFirst()
+                .ifPresent(name -> {
+                    throw Refusal.invalid("The header " + name + " is reserved by RocketMQ");
+                });
+        var properties = message.cloudEventHeaders("CE_", source);
+        properties.put(MessageConst.PROPERTY_KEYS, message.textKey());
+        int bytes = 0;
+        for (var property : properties.entrySet()) {
+            bytes += checked(property.getKey()) + checked(property.getValue());
+            MessageAccessor.putProperty(converted, property.getKey(), property.getValue());
+        }
+        if (bytes > MAX_PROPERTY_BYTES) {
+            throw Refusal.invalid("Too large for RocketMQ: the headers are over " + MAX_PROPERTY_BYTES + " bytes");
+        }
+        return converted;
+    }
+
+    /** The text's size. RocketMQ parts properties with two control characters and escapes neither, so text with them would become other properties. */
+    private static int checked(String text) {
+        if (text.indexOf('\u0001') >= 0 || text.indexOf('\u0002') >= 0) {
+            throw Refusal.invalid("RocketMQ takes no key or header with the characters U+0001 or U+0002");
+        }
+        return text.getBytes(UTF_8).length + 1;
+    }
+}

@@ -1,0 +1,118 @@
+package io.evenkeel.infra.broker.rocketmq;
+
+import io.evenkeel.infra.async.Budget;
+import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.broker.BlockingClient;
+import io.evenkeel.infra.broker.Culprits;
+import io.evenkeel.infra.broker.Message;
+import io.evenkeel.infra.broker.Receipt;
+import io.evenkeel.infra.broker.Receipt.Kind;
+import io.evenkeel.infra.broker.Receipts;
+import io.evenkeel.infra.broker.Sender;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.rocketmq.client.exception.MQBrokerException;
+import org.apache.rocketmq.client.exception.MQClientException;
+import org.apache.rocketmq.client.producer.DefaultMQProducer;
+import org.apache.rocketmq.common.message.MessageQueue;
+import org.apache.rocketmq.remoting.exception.RemotingException;
+import org.apache.rocketmq.remoting.protocol.ResponseCode;
+
+/** Sends the messages of each queue as one batch, and all batches at once. */
+final class RocketSender implements Sender {
+    private static final int BATCH_BYTES = 1 << 20;
+    private static final int BATCH_MESSAGES = 1_000;
+    private static final int HEADER_BYTES = 512;
+
+    private record Numbered(int index, org.apache.rocketmq.common.message.Message message, long bytes) {}
+
+    private final BlockingClient<DefaultMQProducer> producer;
+    private final String source;
+    private final Queues queues = new Queues();
+
+    RocketSender(BlockingClient<DefaultMQProducer> producer, String source) {
+        this.producer = producer;
+        this.source = source;
+    }
+
+    @Override
+    public Future<List<Receipt>> send(List<Message> messages) {
+        return Culprits.isolate(messages, some -> producer.start(client -> handOver(client, some)));
+    }
+
+    @Override
+    public Future<Void> close() {
+        return producer.close();
+    }
+
+    private CompletableFuture<List<Receipt>> handOver(DefaultMQProducer client, List<Message> messages) {
+        var receipts = new Receipts(messages.size());
+        var byQueue = new HashMap<MessageQueue, List<Numbered>>();
+        var unavailable = new HashMap<String, Receipt>();
+        for (int i = 0; i < messages.size(); i++) {
+            var message = messages.get(i);
+            try {
+                var converted = RocketMessages.of(message, source);
+                if (unavailable.containsKey(message.topic())) {
+                    receipts.set(i, unavailable.get(message.topic()));
+                    continue;
+                }
+                long bytes = message.payload().length()
+                        + HEADER_BYTES
+                        + 3L * message.headers().toString().length();
+                byQueue.computeIfAbsent(
+                                Queues.pick(queues.of(client, message.topic()), message.key()),
+                                queue -> new ArrayList<>())
+                        .add(new Numbered(i, converted, bytes));
+            } catch (Refusal unfit) {
+                receipts.set(i, new Receipt(Kind.REFUSED, Troubles.describe(unfit)));
+            } catch (MQClientException noRoute) {
+                receipts.set(
+                        i,
+                        unavailable.computeIfAbsent(
+                                message.topic(),
+                                topic -> noRoute.getCause() instanceof RemotingException
+                                        ? receipt(noRoute.getCause())
+                                        : new Receipt(
+                                                Kind.TOPIC_UNAVAILABLE,
+                                                "RocketMQ has no writable queue for the topic " + topic)));
+            }
+        }
+        byQueue.forEach((queue, all) -> sendBatches(client, queue, all, receipts));
+        return receipts.all();
+    }
+
+    private static void sendBatches(
+            DefaultMQProducer client, MessageQueue queue, List<Numbered> all, Receipts receipts) {
+        for (int from = 0; from < all.size(); ) {
+            var batch = Budget.prefix(
+                    all.subList(from, Math.min(all.size(), from + BATCH_MESSAGES)), Numbered::bytes, BATCH_BYTES);
+            from += batch.size();
+            var sending = batch.size() == 1
+                    ? Sending.of(callback -> client.send(batch.get(0).message(), queue, callback))
+                    : Sending.of(callback ->
+                            client.send(batch.stream().map(Numbered::message).toList(), queue, callback));
+            var unused = sending.whenComplete((stored, failure) -> {
+                var receipt = failure == null ? Receipt.ACKNOWLEDGED : receipt(failure);
+                batch.forEach(each -> receipts.set(each.index(), receipt));
+            });
+        }
+    }
+
+    private static Receipt receipt(Throwable failure) {
+        int code = failure instanceof MQBrokerException broker
+                ? broker.getResponseCode()
+                : failure instanceof MQClientException client ? client.getResponseCode() : -1;
+        var kind =
+                switch (code) {
+                    case ResponseCode.MESSAGE_ILLEGAL -> Kind.REFUSED;
+                    case ResponseCode.NO_PERMISSION, ResponseCode.TOPIC_NOT_EXIST -> Kind.TOPIC_UNAVAILABLE;
+                    default -> Kind.OUTAGE;
+                };
+        return new Receipt(kind, "RocketMQ: " + Troubles.describe(failure));
+    }
+}

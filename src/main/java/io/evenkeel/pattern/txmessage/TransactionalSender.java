@@ -1,0 +1,114 @@
+package io.evenkeel.pattern.txmessage;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.async.Loop;
+import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.async.Shutdown;
+import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.broker.Broker;
+import io.evenkeel.infra.broker.HalfMessages;
+import io.evenkeel.infra.broker.HalfMessages.Verdict;
+import io.evenkeel.infra.broker.Message;
+import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.db.Contention;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Transaction;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Makes a local transaction and its messages atomic through the broker's half messages, and answers its check-backs. */
+public final class TransactionalSender {
+    private static final int CHECK_CONNECTIONS = 2;
+    private static final Duration CONNECT_INTERVAL = Duration.ofSeconds(2);
+    private static final Duration PURGE_INTERVAL = Duration.ofMinutes(1);
+    /** The broker asks about each message, so one answer serves the many of a transaction that come together. */
+    private static final Duration ANSWER_LIFE = Duration.ofMillis(250);
+
+    /**
+     * One try at a transaction, decided without locks.
+     *
+     * @param writes must fail with {@link Contention} if what the decision was based on has changed
+     */
+    public record Attempt<T>(T result, List<Message> messages, Function<Transaction, Future<Void>> writes) {}
+
+    private final Context context;
+    private final Database database;
+    private final Fence fence;
+    private final HalfMessages halves;
+    private final Map<String, Future<Verdict>> answers = new HashMap<>();
+    private final Promise<Void> connected = Promise.promise();
+    private final Shutdown shutdown = new Shutdown();
+
+    /** Starts to answer the check-backs of {@code producers}, whichever of its members sent the message. */
+    public TransactionalSender(
+            Context context, Database database, Broker broker, Subscription producers, Troubles troubles) {
+        this.context = context;
+        this.database = database;
+        this.fence = new Fence(shutdown.add(database.anotherPool(CHECK_CONNECTIONS), Database::close));
+        this.halves = shutdown.add(
+                broker.halfMessages(producers.group(), producers.topic(), this::check), HalfMessages::close);
+        shutdown.add(
+                new Loop(context, troubles, "half messages", () -> halves.connect()
+                                .onSuccess(connected::tryComplete)
+                                .map(CONNECT_INTERVAL))
+                        .start(),
+                Loop::stop);
+        shutdown.add(
+                new Loop(context, troubles, "fence purge", () -> fence.purge()
+                                .map(more -> more ? Duration.ZERO : PURGE_INTERVAL))
+                        .start(),
+                Loop::stop);
+    }
+
+    /** Decides, sends the halves, and commits. After a conflict it decides again, under a new id and with new halves. */
+    public <T> Future<T> commit(Supplier<Future<Attempt<T>>> decide) {
+        return Contention.retrying(() -> decide.get()
+                .compose(attempt -> attempt.messages().isEmpty() ? succeededFuture(attempt.result()) : run(attempt)));
+    }
+
+    /** Completes once the broker has first been reached. */
+    public Future<Void> connected() {
+        return connected.future();
+    }
+
+    /** Succeeds if the broker would take half messages now. */
+    public Future<Void> checkBroker() {
+        return halves.connect();
+    }
+
+    public Future<Void> close() {
+        return shutdown.run();
+    }
+
+    private <T> Future<T> run(Attempt<T> attempt) {
+        var id = Fence.newAttempt();
+        return halves.send(id, attempt.messages()).compose(held -> database.attempt(transaction -> {
+                    transaction.write(Fence.commit(id));
+                    return attempt.writes().apply(transaction);
+                })
+                // After an outage no one here knows whether it committed. The broker will ask, and the fence will tell.
+                .andThen(outcome -> held.conclude(
+                        outcome.succeeded()
+                                ? Verdict.COMMIT
+                                : outcome.cause() instanceof Outage ? Verdict.UNKNOWN : Verdict.ROLL_BACK))
+                .map(attempt.result()));
+    }
+
+    /** Called on the client's threads. */
+    private Future<Verdict> check(String attempt) {
+        var verdict = Promise.<Verdict>promise();
+        context.runOnContext(ignored -> answers.computeIfAbsent(
+                        attempt, id -> fence.check(id).onComplete(answered -> context.owner()
+                                .setTimer(ANSWER_LIFE.toMillis(), timer -> answers.remove(id))))
+                .onComplete(verdict));
+        return verdict.future();
+    }
+}

@@ -1,0 +1,51 @@
+package io.evenkeel.shop.order.strategy;
+
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.pattern.txmessage.TransactionalSender;
+import io.evenkeel.shop.messages.Topics;
+import io.evenkeel.shop.messages.Wiring;
+import io.evenkeel.shop.order.OrderBatch;
+import io.evenkeel.shop.order.OrderCommand;
+import io.evenkeel.shop.order.OrderStore;
+import io.evenkeel.shop.order.Strategy;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.List;
+
+/** RocketMQ's half messages: no outbox row, and no lock is held while the broker is waited for. */
+public final class TransactionalStrategy implements Strategy {
+    private final Database database;
+    private final Topics topics;
+    private final TransactionalSender sender;
+
+    public TransactionalStrategy(Context context, Database database, Wiring wiring) {
+        this.database = database;
+        this.topics = wiring.topics();
+        this.sender =
+                new TransactionalSender(context, database, wiring.broker(), topics.announcers(), wiring.troubles());
+    }
+
+    @Override
+    public Future<OrderBatch> commit(List<? extends OrderCommand> commands) {
+        return sender.commit(() -> OrderStore.decide(database, commands)
+                .map(batch -> new TransactionalSender.Attempt<>(
+                        batch,
+                        batch.announcements(topics),
+                        transaction -> OrderStore.saveIfUnchanged(transaction, batch))));
+    }
+
+    @Override
+    public Future<Void> started() {
+        return sender.connected();
+    }
+
+    @Override
+    public Future<Void> checkReady() {
+        return sender.checkBroker();
+    }
+
+    @Override
+    public Future<Void> close() {
+        return sender.close();
+    }
+}

@@ -1,0 +1,141 @@
+package io.evenkeel;
+
+import static io.evenkeel.support.Client.order;
+import static io.evenkeel.support.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.app.config.Service;
+import io.evenkeel.support.Client;
+import io.evenkeel.support.Jdbc;
+import io.evenkeel.support.TestServers;
+import io.evenkeel.support.TestShop;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The audit, on a shop that is damaged by hand in one way after another. */
+@Tag("database")
+class AuditTest {
+    private static final Map<Service, List<String>> TABLES = Map.of(
+            Service.ORDERS,
+            List.of("orders"),
+            Service.STOCK,
+            List.of("inbox", "products"),
+            Service.POINTS,
+            List.of("inbox", "balances"));
+    private static final Map<Service, Jdbc> SQL = new EnumMap<>(Service.class);
+    private static TestShop shop;
+    private static Client api;
+    private static String confirmed;
+    private static String cancelled;
+
+    @BeforeAll
+    static void settleSomeOrders() {
+        shop = new TestShop(TestServers.kafka(), "reconciler.graceSeconds=1");
+        api = shop.start().client();
+        api.put("/products/kettle", "{'name': 'Kettle', 'stock': 100}").expect(201);
+        confirmed = api.waiting().place(order("ann", "kettle", 2)).id();
+        cancelled = api.waiting().place(order("bob", "kettle", 3)).id();
+        api.post("/orders/" + cancelled + "/cancel");
+        api.waiting().place(order("eve", "kettle", 1_000));
+        TABLES.keySet().forEach(service -> SQL.put(service, shop.sql(service)));
+        eventually(() -> assertThat(SQL.get(Service.ORDERS).number("SELECT COUNT(*) FROM watch_list"))
+                .isZero());
+        TABLES.forEach((service, tables) -> tables.forEach(
+                table -> SQL.get(service).run("CREATE TABLE sound_" + table + " AS SELECT * FROM " + table)));
+    }
+
+    @AfterEach
+    void repair() {
+        TABLES.forEach((service, tables) -> tables.forEach(table -> SQL.get(service)
+                .run("DELETE FROM " + table)
+                .run("INSERT INTO " + table + " SELECT * FROM sound_" + table)));
+        assertThat(api.post("/admin/audit").body())
+                .isEqualTo("{\"consistent\":true,\"orders\":3,\"inFlight\":0,\"findings\":[]}");
+    }
+
+    @AfterAll
+    static void stop() {
+        shop.close();
+    }
+
+    @ParameterizedTest(name = "{1}")
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            textBlock =
+                    """
+            STOCK  | UPDATE products SET available = 99                                  | stock, product kettle, 98 available, 99 available
+            STOCK  | UPDATE products SET available = 97, deducted = 3                    | stock, product kettle, 2 deducted, 3 deducted
+            STOCK  | DELETE FROM products                                                | stock, product kettle, 2 deducted, no such product
+            STOCK  | DELETE FROM inbox WHERE business_key = 'GOOD'                       | stock, order GOOD, version 2, no record
+            STOCK  | UPDATE inbox SET effect = REPLACE(effect, ':2', ':5')               | stock, order GOOD, {kettle=2} deducted, {kettle=5} deducted
+            STOCK  | UPDATE inbox SET version = 1 WHERE business_key = 'GONE'            | stock, order GONE, version 3, version 1
+            STOCK  | UPDATE inbox SET effect = 'oops' WHERE business_key = 'GOOD'        | stock, order GOOD, a row that can be read
+            POINTS | UPDATE balances SET points = 21 WHERE user_id = 'ann'               | points, user ann, 20 points, 21 points
+            POINTS | UPDATE balances SET user_id = 'mal' WHERE user_id = 'ann'           | points, user mal, 0 points, 20 points
+            POINTS | UPDATE inbox SET effect = REPLACE(effect, 'ann', 'bob')             | points, order GOOD, 20 points for ann, 20 points for bob
+            POINTS | UPDATE inbox SET version = 9 WHERE business_key = 'GOOD'            | points, order GOOD, version 2, version 9
+            POINTS | DELETE FROM inbox WHERE business_key = 'GONE'                       | points, order GONE, version 3, no record
+            ORDERS | DELETE FROM orders WHERE id = 'GOOD'                                | stock, order GOOD, no record, as there is no such order
+            ORDERS | UPDATE orders SET status = 'CANCELLED' WHERE id = 'GOOD'            | points, order GOOD, 0 points for ann, 20 points for ann
+            ORDERS | UPDATE orders SET status = 'CONFIRMED' WHERE id = 'GONE'            | stock, order GONE, {kettle=3} deducted, nothing deducted
+            ORDERS | UPDATE orders SET status = 'PENDING' WHERE id = 'GOOD'              | orders, order GOOD, a verdict from stock, still PENDING
+            ORDERS | UPDATE orders SET amount = 2001 WHERE id = 'GOOD'                   | orders, order GOOD, amount 2000, amount 2001
+            ORDERS | UPDATE orders SET items = '[' WHERE id = 'GOOD'                     | orders, order GOOD, a row that can be read
+            """)
+    void damageIsNamedWithWhatWasExpectedAndWhatWasFound(Service service, String damage, String finding) {
+        SQL.get(service).run(withIds(damage));
+
+        var report = api.post("/admin/audit").expect(200);
+
+        assertThat(report.text("/consistent")).isEqualTo("false");
+        assertThat(report.json().path("findings").valueStream().map(each -> "%s, %s %s, %s, %s"
+                        .formatted(Stream.of("service", "kind", "id", "expected", "found")
+                                .map(field -> each.path(field).asText())
+                                .toArray())))
+                .anyMatch(line -> line.startsWith(withIds(finding)));
+    }
+
+    @Test
+    void underLoadItFindsNothing() {
+        try (var busy = new TestShop(TestServers.kafka(), "reconciler.graceSeconds=1")) {
+            var client = busy.start().client();
+            var sku = client.product(2_000);
+            var load = CompletableFuture.runAsync(() -> Client.atOnce(5_000, i -> {
+                var order = client.place(order("user" + i % 50, sku, 1)).expect(201);
+                return i % 5 == 0
+                        ? client.post("/orders/" + order.id() + "/cancel").expect(200)
+                        : order;
+            }));
+            var inFlight = new AtomicLong();
+
+            eventually(() -> {
+                var report = client.post("/admin/audit");
+                if (!report.text("/consistent").equals("true")) {
+                    throw new IllegalStateException(report.body());
+                }
+                inFlight.addAndGet(report.number("/inFlight"));
+                assertThat(List.of(report.number("/orders"), report.number("/inFlight")))
+                        .containsExactly(5_000L, 0L);
+            });
+
+            load.join();
+            assertThat(inFlight).hasPositiveValue();
+        }
+    }
+
+    private static String withIds(String text) {
+        return text.replace("GOOD", confirmed).replace("GONE", cancelled);
+    }
+}

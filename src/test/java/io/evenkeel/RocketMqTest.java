@@ -1,0 +1,77 @@
+package io.evenkeel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.suite.BehaviourSuite;
+import io.evenkeel.suite.ConsumerSuite;
+import io.evenkeel.suite.OutboxSuite;
+import io.evenkeel.suite.ReconcilerSuite;
+import io.evenkeel.support.TestBroker;
+import io.evenkeel.support.TestRocketMq;
+import io.evenkeel.support.TestServers;
+import io.evenkeel.support.TestShop;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The suites on RocketMQ, under both strategies, and what RocketMQ cannot carry. */
+class RocketMqTest {
+    private static final TestRocketMq ROCKET = TestServers.rocketMq();
+
+    @Nested
+    class Behaviour extends BehaviourSuite {
+        @Override
+        protected TestShop shop() {
+            return new TestShop(ROCKET);
+        }
+    }
+
+    @Nested
+    @Tag("database")
+    class TransactionalBehaviour extends BehaviourSuite {
+        @Override
+        protected TestShop shop() {
+            return new TestShop(ROCKET, "strategy=transactional");
+        }
+    }
+
+    @Nested
+    class Outboxes extends OutboxSuite {
+        Outboxes() {
+            super(ROCKET);
+        }
+
+        @Test
+        void whatRocketMqWouldMisreadIsADeadLetterThatNamesTheCause() {
+            var api = shop.start().client();
+            var subscriber = shop.subscribe(topic);
+            var insert = "INSERT INTO outbox (topic, message_key, type, payload, headers) VALUES (?, ?, 'Test', ?, ?)";
+
+            writer().run(insert, topic, "a", "", null)
+                    .run(insert, topic, "b", "1", "{\"DELAY\": \"3\"}")
+                    .run(insert, topic, "c\u0002DELAY\u00013", "1", null)
+                    .run(insert, topic, new byte[] {(byte) 0xff}, "1", null)
+                    .run(insert, topic, "fine", "1", null);
+
+            assertThat(String.join("\n", api.awaitDeadLetters(4).each("error")))
+                    .contains("empty payload", "DELAY is reserved", "U+0001", "not UTF-8");
+            assertThat(subscriber.received())
+                    .extracting(TestBroker.Received::key)
+                    .containsExactly("fine");
+        }
+    }
+
+    @Nested
+    class Consumers extends ConsumerSuite {
+        Consumers() {
+            super(ROCKET);
+        }
+    }
+
+    @Nested
+    class Reconciling extends ReconcilerSuite {
+        Reconciling() {
+            super(ROCKET, "strategy=transactional");
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package io.evenkeel.suite;
+
+import static io.evenkeel.support.Client.order;
+import static io.evenkeel.support.Waits.eventually;
+import static io.evenkeel.support.Waits.steadily;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.app.config.Service;
+import io.evenkeel.support.Client;
+import io.evenkeel.support.TestBroker;
+import io.evenkeel.support.TestShop;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The shop mends what a broker loses, and only that. */
+public abstract class ReconcilerSuite {
+    @RegisterExtension
+    protected final TestShop shop;
+
+    protected ReconcilerSuite(TestBroker broker, String... settings) {
+        this.shop = new TestShop(
+                broker,
+                Stream.concat(Stream.of("reconciler.graceSeconds=1"), Stream.of(settings))
+                        .toArray(String[]::new));
+    }
+
+    @Test
+    void ordersSettleThoughTheBrokerIsWipedWithTheirLastMessagesInIt() {
+        var consumers = shop.start("instances.order=0", "instances.outbox-poller=0");
+        var api = shop.start("instances.stock-consumer=0", "instances.points-consumer=0")
+                .client();
+        var sku = consumers.client().product(10);
+        var cancelled = api.waiting().place(order("ann", sku, 2)).id();
+        eventually(() -> assertThat(consumers.client().points("ann")).isEqualTo(20));
+        consumers.close();
+        api.post("/orders/" + cancelled + "/cancel").expect(200);
+        var last = api.place(order("ann", sku, 3)).expect(201).id();
+        eventually(() -> assertThat(api.status().number("/outbox/backlog")).isZero());
+
+        shop.broker().wipe();
+        var again =
+                shop.launch("instances.order=0", "instances.outbox-poller=0").client();
+
+        api.awaitStatus(last, "CONFIRMED");
+        eventually(() ->
+                assertThat(List.of(again.deducted(sku), again.points("ann"))).containsExactly(3L, 30L));
+        awaitAgreement(api);
+    }
+
+    @Test
+    void aConsumerThatIsOffBreedsNoCopiesAndStopsNoMendingForTheOthers() {
+        var api = shop.start("instances.points-consumer=0").client();
+        var announcements = shop.subscribe(shop.topics().orders());
+        var sku = api.product(1_000);
+        Client.atOnce(100, i -> api.waiting().place(order("ann", sku, 1)).expect(201));
+        var sql = shop.sql(Service.ORDERS);
+
+        eventually(() -> assertThat(sql.column("SELECT DISTINCT waits_for FROM watch_list"))
+                .containsExactly("points"));
+        steadily(Duration.ofSeconds(3), () -> assertThat(announcements.received())
+                .hasSizeLessThanOrEqualTo(200));
+        var audit = api.post("/admin/audit").expect(200);
+        assertThat(List.of(audit.text("/consistent"), audit.text("/inFlight"))).containsExactly("true", "100");
+
+        sql.run(
+                        "INSERT INTO orders SELECT 'lost', user_id, items, amount, 'PENDING', payment, NULL, 1, created_at, updated_at FROM orders LIMIT 1")
+                .run(
+                        "INSERT INTO watch_list VALUES (NULL, '{\"versions\": {\"lost\": 1}}', 1, '', 0, '2020-01-01', '2020-01-01')");
+        api.awaitStatus("lost", "CONFIRMED");
+
+        var points = shop.start("instances.order=0").client();
+        eventually(() -> assertThat(points.points("ann")).isEqualTo(1_010));
+        awaitAgreement(api);
+        assertThat(announcements.received()).hasSize(202);
+    }
+
+    protected void awaitAgreement(Client api) {
+        var sql = shop.sql(Service.ORDERS);
+        eventually(
+                () -> assertThat(sql.number("SELECT COUNT(*) FROM watch_list")).isZero());
+        var audit = api.post("/admin/audit").expect(200);
+        assertThat(audit.json().path("findings")).isEmpty();
+        assertThat(audit.number("/inFlight")).isZero();
+    }
+}
