@@ -21,6 +21,7 @@ instances:
   broker-publisher: 1
   stock-consumer: 1
   points-consumer: 1
+  ledger: 1
 
 outbox:
   pollMillis: 50

@@ -105,6 +105,10 @@ class ApiTest {
         "/products/nothing, 404, no product 'nothing'",
         "/admin/dead-letters/outbox-1, 404, no dead letter",
         "/admin/dead-letters/whatever, 404, no dead letter",
+        "/orders/1/events, 409, needs --strategy event-sourcing",
+        "/orders/1?asOf=2027-01-01T00:00:00Z, 409, needs --strategy event-sourcing",
+        "/accounts/shop?asOf=2027-01-01, 400, asOf must be an RFC 3339 time",
+        "/accounts/nothing/events, 404, no account 'nothing'",
         "/nowhere, 404, no such path",
         "/orders/1/cancel, 405, POST",
         "/orders?user=ann, 400, Unknown query parameter 'user'",
@@ -263,6 +267,9 @@ class ApiTest {
             for (var path : List.of("/admin/status", "//admin/status", "/health/../admin/status", "/%61dmin/status/")) {
                 backEnd.get(path).expectProblem(403, "admin token");
             }
+            backEnd.put("/accounts/mint", "{'overdraft': true}").expectProblem(403, "admin token");
+            backEnd.put("/accounts/ann", "{'overdraft': false}").expect(201);
+            operator.put("/accounts/mint", "{'overdraft': true}").expect(201);
             operator.get("/orders").expect(200);
             assertThat(operator.status().number("/instances/order")).isOne();
         }

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -32,7 +31,9 @@ class AuditTest {
             Service.STOCK,
             List.of("inbox", "products"),
             Service.POINTS,
-            List.of("inbox", "balances"));
+            List.of("inbox", "balances"),
+            Service.LEDGER,
+            List.of("inbox", "accounts", "transfers", "events", "streams"));
     private static final Map<Service, Jdbc> SQL = new EnumMap<>(Service.class);
     private static TestShop shop;
     private static Client api;
@@ -47,6 +48,10 @@ class AuditTest {
         confirmed = api.waiting().place(order("ann", "kettle", 2)).id();
         cancelled = api.waiting().place(order("bob", "kettle", 3)).id();
         api.post("/orders/" + cancelled + "/cancel");
+        api.put("/accounts/card", "{'overdraft': true}");
+        api.put("/accounts/ann", "");
+        api.transfer("gift", "card", "ann", 5_000, "").expect(201);
+        api.waiting().pay(confirmed, "ann");
         api.waiting().place(order("eve", "kettle", 1_000));
         TABLES.keySet().forEach(service -> SQL.put(service, shop.sql(service)));
         eventually(() -> assertThat(SQL.get(Service.ORDERS).number("SELECT COUNT(*) FROM watch_list"))
@@ -78,15 +83,28 @@ class AuditTest {
             STOCK  | UPDATE products SET available = 99                                  | stock, product kettle, 98 available, 99 available
             STOCK  | UPDATE products SET available = 97, deducted = 3                    | stock, product kettle, 2 deducted, 3 deducted
             STOCK  | DELETE FROM products                                                | stock, product kettle, 2 deducted, no such product
-            STOCK  | DELETE FROM inbox WHERE business_key = 'GOOD'                       | stock, order GOOD, version 2, no record
+            STOCK  | DELETE FROM inbox WHERE business_key = 'GOOD'                       | stock, order GOOD, version 4, no record
             STOCK  | UPDATE inbox SET effect = REPLACE(effect, ':2', ':5')               | stock, order GOOD, {kettle=2} deducted, {kettle=5} deducted
             STOCK  | UPDATE inbox SET version = 1 WHERE business_key = 'GONE'            | stock, order GONE, version 3, version 1
             STOCK  | UPDATE inbox SET effect = 'oops' WHERE business_key = 'GOOD'        | stock, order GOOD, a row that can be read
             POINTS | UPDATE balances SET points = 21 WHERE user_id = 'ann'               | points, user ann, 20 points, 21 points
             POINTS | UPDATE balances SET user_id = 'mal' WHERE user_id = 'ann'           | points, user mal, 0 points, 20 points
             POINTS | UPDATE inbox SET effect = REPLACE(effect, 'ann', 'bob')             | points, order GOOD, 20 points for ann, 20 points for bob
-            POINTS | UPDATE inbox SET version = 9 WHERE business_key = 'GOOD'            | points, order GOOD, version 2, version 9
+            POINTS | UPDATE inbox SET version = 9 WHERE business_key = 'GOOD'            | points, order GOOD, version 4, version 9
             POINTS | DELETE FROM inbox WHERE business_key = 'GONE'                       | points, order GONE, version 3, no record
+            LEDGER | UPDATE events SET data = REPLACE(data, '5000', '9000')              | ledger, stream account/ann, version 2 as it was written, an event that does not match
+            LEDGER | UPDATE events SET occurred_at = 1 WHERE stream = 'account/ann' AND version = 4 | ledger, stream account/ann, version 4 as it was written
+            LEDGER | DELETE FROM events WHERE stream = 'account/ann' AND version = 2     | ledger, stream account/ann, version 2 as it was written, no such event
+            LEDGER | DELETE FROM events WHERE stream = 'account/ann' AND version = 4     | ledger, stream account/ann, version 4 as its last event, as its head has it, version 3
+            LEDGER | DELETE FROM streams WHERE stream = 'transfer/gift'                  | ledger, stream transfer/gift
+            LEDGER | UPDATE accounts SET balance = 3001 WHERE id = 'ann'                 | ledger, account ann, 3000 as its balance, 3001
+            LEDGER | UPDATE accounts SET frozen = 1 WHERE id = 'ann'                     | ledger, account ann, 0 frozen, 1 frozen
+            LEDGER | UPDATE accounts SET overdraft = TRUE WHERE id = 'ann'               | ledger, account ann, what its events come to
+            LEDGER | UPDATE accounts SET overdraft = FALSE WHERE id = 'card'             | ledger, account card, no overdraft, -5000 available
+            LEDGER | INSERT INTO accounts VALUES ('mal', 1, TRUE, 0, 0)                  | ledger, account mal, no row
+            LEDGER | UPDATE transfers SET status = 'REVERSED' WHERE id LIKE 'order:%'    | ledger, transfer order:GOOD:1, 2000 paid
+            LEDGER | DELETE FROM inbox                                                   | ledger, order GOOD, version 4, no record
+            ORDERS | UPDATE orders SET payment = 'REFUNDED' WHERE id = 'GOOD'            | ledger, order GOOD, nothing frozen or paid, 2000 PAID
             ORDERS | DELETE FROM orders WHERE id = 'GOOD'                                | stock, order GOOD, no record, as there is no such order
             ORDERS | UPDATE orders SET status = 'CANCELLED' WHERE id = 'GOOD'            | points, order GOOD, 0 points for ann, 20 points for ann
             ORDERS | UPDATE orders SET status = 'CONFIRMED' WHERE id = 'GONE'            | stock, order GONE, {kettle=3} deducted, nothing deducted
@@ -97,23 +115,21 @@ class AuditTest {
     void damageIsNamedWithWhatWasExpectedAndWhatWasFound(Service service, String damage, String finding) {
         SQL.get(service).run(withIds(damage));
 
-        var report = api.post("/admin/audit").expect(200);
-
-        assertThat(report.text("/consistent")).isEqualTo("false");
-        assertThat(report.json().path("findings").valueStream().map(each -> "%s, %s %s, %s, %s"
-                        .formatted(Stream.of("service", "kind", "id", "expected", "found")
-                                .map(field -> each.path(field).asText())
-                                .toArray())))
-                .anyMatch(line -> line.startsWith(withIds(finding)));
+        assertThat(api.post("/admin/audit").text("/consistent")).isEqualTo("false");
+        assertThat(api.findings()).anyMatch(line -> line.startsWith(withIds(finding)));
     }
 
     @Test
     void underLoadItFindsNothing() {
-        try (var busy = new TestShop(TestServers.kafka(), "reconciler.graceSeconds=1")) {
+        try (var busy = new TestShop(TestServers.kafka(), "reconciler.graceSeconds=1", "strategy=event-sourcing")) {
             var client = busy.start().client();
             var sku = client.product(2_000);
+            var account = client.account(500_000);
             var load = CompletableFuture.runAsync(() -> Client.atOnce(5_000, i -> {
                 var order = client.place(order("user" + i % 50, sku, 1)).expect(201);
+                if (i % 3 == 0) {
+                    client.pay(order.id(), account);
+                }
                 return i % 5 == 0
                         ? client.post("/orders/" + order.id() + "/cancel").expect(200)
                         : order;

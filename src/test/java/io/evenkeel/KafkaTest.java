@@ -43,6 +43,14 @@ class KafkaTest {
     }
 
     @Nested
+    class EventSourcedBehaviour extends BehaviourSuite {
+        @Override
+        protected TestShop shop() {
+            return new TestShop(KAFKA, "strategy=event-sourcing");
+        }
+    }
+
+    @Nested
     class Outboxes extends OutboxSuite {
         Outboxes() {
             super(KAFKA);
@@ -151,7 +159,7 @@ class KafkaTest {
 
             var topics = shop.topics();
             KAFKA.admin(admin -> admin.deleteConsumerGroups(
-                            Stream.of(topics.forStock(), topics.forPoints(), topics.forOrders())
+                            Stream.of(topics.forStock(), topics.forPoints(), topics.forLedger(), topics.forOrders())
                                     .map(Subscription::group)
                                     .toList())
                     .all());

@@ -62,6 +62,22 @@ class MendingTest {
     }
 
     @Test
+    void anOldDeadLetterDoesNotHideLaterDamageFromTheAudit() {
+        var api = shop.start().client();
+        var sku = api.product(10);
+        var points = shop.sql(Service.POINTS).run("ALTER TABLE balances ADD CHECK (user_id <> 'bob')");
+        var sql = shop.sql(Service.ORDERS);
+        api.place(order("bob", sku, 1));
+        var later = api.waiting().place(order("ann", sku, 1)).id();
+        eventually(
+                () -> assertThat(sql.column("SELECT waits_for FROM watch_list")).containsExactly("held"));
+
+        points.run("DELETE FROM inbox").run("DELETE FROM balances");
+
+        assertThat(api.findings()).containsExactly("points, order " + later + ", version 2, no record");
+    }
+
+    @Test
     void aRestartWithAnotherStrategyAndBrokerLosesNothing() {
         var first = shop.start("instances.stock-consumer=0");
         shop.sql(Service.STOCK).run("INSERT INTO products VALUES ('sku', 'Thing', 100, 100, 100, 0)");

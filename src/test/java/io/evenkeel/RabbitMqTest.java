@@ -28,6 +28,14 @@ class RabbitMqTest {
     }
 
     @Nested
+    class EventSourcedBehaviour extends BehaviourSuite {
+        @Override
+        protected TestShop shop() {
+            return new TestShop(RABBIT, "strategy=event-sourcing");
+        }
+    }
+
+    @Nested
     class Outboxes extends OutboxSuite {
         Outboxes() {
             super(RABBIT);

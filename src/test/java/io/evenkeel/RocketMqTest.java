@@ -36,6 +36,14 @@ class RocketMqTest {
     }
 
     @Nested
+    class EventSourcedBehaviour extends BehaviourSuite {
+        @Override
+        protected TestShop shop() {
+            return new TestShop(ROCKET, "strategy=event-sourcing");
+        }
+    }
+
+    @Nested
     class Outboxes extends OutboxSuite {
         Outboxes() {
             super(ROCKET);

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TransactionalTest {
     private static final TestRocketMq ROCKET = TestServers.rocketMq();
     private static final String[] ONLY_ORDERS = {
-        "instances.stock-consumer=0", "instances.points-consumer=0", "instances.outbox-poller=0"
+        "instances.stock-consumer=0", "instances.points-consumer=0", "instances.ledger=0", "instances.outbox-poller=0"
     };
 
     @RegisterExtension

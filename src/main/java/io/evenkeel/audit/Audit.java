@@ -4,11 +4,13 @@ import static io.vertx.core.Future.failedFuture;
 
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Troubles;
-import io.evenkeel.shop.messages.Books;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Session;
 import io.evenkeel.shop.messages.Books.Difference;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.order.OrderQueries;
 import io.evenkeel.shop.order.OrderRules;
+import io.evenkeel.shop.order.OrderTable;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
@@ -18,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 
 /** Streams through every order and every service's books, under load, in time that grows linearly and memory that does not. */
 public final class Audit {
@@ -49,6 +52,8 @@ public final class Audit {
     static <T> Optional<T> readable(Supplier<T> read, java.util.function.Consumer<Difference> otherwise) {
         try {
             return Optional.of(read.get());
+        } catch (Outage e) {
+            throw e;
         } catch (RuntimeException e) {
             otherwise.accept(new Difference("a row that can be read", Troubles.describe(e)));
             return Optional.empty();
@@ -71,16 +76,28 @@ public final class Audit {
             orders++;
         }
         long inFlight = pending.finish();
+        inSnapshot(services.orders(), snapshot -> {
+            new ChainCheck<>(ORDERS, OrderTable.AGGREGATE, /* rowsMayBeAhead= */ true, snapshot, findings).run();
+            return 0;
+        });
         long behind = 0;
         for (var follower : landscape.followers()) {
-            behind = Math.max(behind, check(follower, follower.books(), services, findings));
+            behind = Math.max(behind, inSnapshot(services.of(follower.database()), snapshot -> new FollowerCheck<>(
+                            follower, follower.books(), services, snapshot, findings)
+                    .run()));
         }
         return new Report(findings.list().isEmpty(), orders, Math.min(orders, inFlight + behind), findings.list());
     }
 
     private static Optional<Difference> check(Order order, Stragglers pending) {
-        if (order.status() == Order.Status.PENDING) {
-            pending.add(order, new Difference("a verdict from stock", "still PENDING"));
+        if (!order.settled()) {
+            pending.add(
+                    order,
+                    new Difference(
+                            order.status() == Order.Status.PENDING
+                                    ? "a verdict from stock"
+                                    : "an answer from the ledger",
+                            "still PENDING"));
         }
         long amount = OrderRules.amount(order.items());
         return amount == order.amount()
@@ -88,10 +105,11 @@ public final class Audit {
                 : Optional.of(new Difference("amount " + amount, "amount " + order.amount()));
     }
 
-    private static <E> long check(Landscape.Follower follower, Books<E> books, Services services, Findings findings) {
-        var snapshot = Cursor.await(services.of(follower.database()).snapshot());
+    private static long inSnapshot(Database database, ToLongFunction<Session> check) {
+        var snapshot = Cursor.await(database.snapshot());
         try {
-            return new FollowerCheck<>(follower, books, services, snapshot, findings).run();
+            return check.applyAsLong(snapshot);
+
         } finally {
             Cursor.await(snapshot.close());
         }

@@ -1,15 +1,22 @@
 package io.evenkeel.audit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Session;
 import io.evenkeel.infra.db.Walk;
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.sqlclient.Row;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 
 /** Steps through a {@link Walk} on the audit's thread, which it blocks while a page is read. */
 final class Cursor<T> {
+    /** Byte for byte, as the database sorts. */
+    static final Comparator<String> KEY_ORDER =
+            Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned);
+
     private final Session session;
     private final Walk<T> walk;
     private List<Row> page;
@@ -18,7 +25,7 @@ final class Cursor<T> {
     Cursor(Session session, Walk<T> walk) {
         this.session = session;
         this.walk = walk;
-        this.page = await(walk.page(session, Buffer.buffer()));
+        this.page = await(walk.page(session, null));
     }
 
     /** Every future here is bounded by the database's own timeouts. */
@@ -43,9 +50,19 @@ final class Cursor<T> {
         return walk.read().apply(page.get(index));
     }
 
+    boolean isAt(String key) {
+        return hasRow() && key().equals(key);
+    }
+
+    T take() {
+        var value = value();
+        advance();
+        return value;
+    }
+
     void advance() {
         if (++index == page.size()) {
-            page = await(walk.page(session, page.get(index - 1).getBuffer(0)));
+            page = await(walk.page(session, page.get(index - 1)));
             index = 0;
         }
     }

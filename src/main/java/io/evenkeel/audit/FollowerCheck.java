@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.infra.db.Session;
+import io.evenkeel.infra.db.Sql;
 import io.evenkeel.pattern.inbox.Inbox.Entry;
 import io.evenkeel.shop.messages.Books;
 import io.evenkeel.shop.messages.Books.Difference;
@@ -11,6 +12,7 @@ import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.OrderHead;
 import io.evenkeel.shop.order.OrderQueries;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the orders beside one service's inbox, both in the order of their ids. The inbox is as of a snapshot, and the orders are newer. */
@@ -20,8 +22,9 @@ final class FollowerCheck<E> {
     private final Services services;
     private final Session snapshot;
     private final Findings findings;
-    private final TotalsCheck<E> totals;
+    private final TotalsCheck<Entry<E>> totals;
     private final Stragglers stragglers;
+    private long lastUse = System.nanoTime();
 
     FollowerCheck(Landscape.Follower follower, Books<E> books, Services services, Session snapshot, Findings findings) {
         this.service = follower.name();
@@ -29,7 +32,7 @@ final class FollowerCheck<E> {
         this.services = services;
         this.snapshot = snapshot;
         this.findings = findings;
-        this.totals = new TotalsCheck<>(service, books, snapshot, findings);
+        this.totals = new TotalsCheck<>(service, books.reckoning(), snapshot, findings);
         this.stragglers = new Stragglers(service, services, findings, heads -> {
             var seen = Cursor.await(books.inbox().versions(services.of(follower.database()), heads.keySet()));
             return heads.keySet().stream()
@@ -43,10 +46,12 @@ final class FollowerCheck<E> {
         var inbox = new Cursor<>(snapshot, books.inbox().walk());
         var orders = new Cursor<>(services.orders(), Cursor.await(OrderQueries.walk(services.orders())));
         while (inbox.hasRow() || orders.hasRow()) {
-            int side = !inbox.hasRow() ? 1 : !orders.hasRow() ? -1 : inbox.key().compareTo(orders.key());
+            keepSnapshotAlive();
+            int side =
+                    !inbox.hasRow() ? 1 : !orders.hasRow() ? -1 : Cursor.KEY_ORDER.compare(inbox.key(), orders.key());
             var id = side <= 0 ? inbox.key() : orders.key();
             var entry = side <= 0 ? Audit.readable(inbox::value, flaw -> report(id, flaw)) : Optional.<Entry<E>>empty();
-            entry.ifPresent(found -> totals.post(found.effect()));
+            entry.ifPresent(totals::post);
             if (side < 0) {
                 report(id, new Difference("no record, as there is no such order", "a record"));
             } else if (side > 0 || entry.isPresent()) {
@@ -61,7 +66,19 @@ final class FollowerCheck<E> {
             }
         }
         totals.finish();
+        books.otherReckonings().forEach(reckoning -> new TotalsCheck<>(service, reckoning, snapshot, findings).run());
+        books.aggregates()
+                .forEach(aggregate ->
+                        new ChainCheck<>(service, aggregate, /* rowsMayBeAhead= */ false, snapshot, findings).run());
         return stragglers.finish();
+    }
+
+    /** The server ends an idle transaction, and a service that is far behind has nothing to read for a long stretch of orders. */
+    private void keepSnapshotAlive() {
+        if (System.nanoTime() - lastUse > TimeUnit.SECONDS.toNanos(1)) {
+            Cursor.await(snapshot.run(Sql.of("DO 0")));
+            lastUse = System.nanoTime();
+        }
     }
 
     private void check(Order order, @Nullable Entry<E> entry) {
@@ -71,16 +88,15 @@ final class FollowerCheck<E> {
             report(order.id(), versions);
         } else if (lags(order.head(), entry == null ? null : entry.version())) {
             stragglers.add(order, versions);
-        } else if (order.status() != Order.Status.PENDING) {
-            books.compare(order, entry == null ? null : entry.effect())
-                    .ifPresent(difference -> report(order.id(), difference));
+        } else if (entry != null && !books.isAwaitedBy(order.head())) {
+            books.compare(order, entry.effect()).ifPresent(difference -> report(order.id(), difference));
         }
     }
 
-    /** A pending order is judged once, with the orders themselves. Any other has been through every service. */
+    /** An order that waits for a reply is judged once, with the orders themselves. */
     private boolean lags(OrderHead order, @Nullable Long seen) {
-        return order.status() != Order.Status.PENDING
-                && (seen == null || (books.concerns(order) && seen < order.version()));
+        return !books.isAwaitedBy(order)
+                && (seen == null ? books.hasConcerned(order) : books.concerns(order) && seen < order.version());
     }
 
     private void report(String order, Difference difference) {

@@ -8,7 +8,11 @@ import java.util.List;
 
 /** Where the orders are, and the services that follow them. */
 public record Landscape(DatabaseUrl orders, Topics topics, List<Follower> followers) {
-    /** A service that consumes orders. {@code replies} says whether orders wait for its answer. */
-    public record Follower(
-            String name, Books<?> books, Subscription subscription, DatabaseUrl database, boolean replies) {}
+    /** A service that consumes orders. */
+    public record Follower(String name, Books<?> books, Subscription subscription, DatabaseUrl database) {
+        /** The hop by which its replies reach the orders. */
+        String replies() {
+            return name + " replies";
+        }
+    }
 }

@@ -5,20 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Position;
-import io.evenkeel.infra.broker.Subscription;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.shop.order.OrderVerticle;
 import io.vertx.core.Future;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The watermarks of all hops: the outbox, each follower, and the replies. */
+/** The watermarks of all hops: the outbox, each follower, and each follower's replies. */
 final class Pipeline {
-    /** The hop by which an order stops being {@code PENDING}. */
-    static final String REPLIES = "replies";
-
     private final Database orders;
     private final Broker broker;
     private final Landscape landscape;
@@ -30,31 +25,24 @@ final class Pipeline {
         this.landscape = landscape;
     }
 
-    /** Takes a look, and tells how far each follower and the replies have come. */
+    /** Takes a look, each hop after the one that feeds it, and tells how far each has come. */
     Future<Map<String, Instant>> look() {
         var reached = new HashMap<String, Instant>();
         return OrderVerticle.OUTBOX
                 .sentUpTo(orders)
-                .compose(sent -> Futures.each(
-                        landscape.followers(),
-                        follower -> advance(follower.name(), follower.subscription(), sent, reached)))
-                .compose(ignored -> {
-                    var answered = landscape.followers().stream()
-                            .filter(Landscape.Follower::replies)
-                            .map(follower -> requireNonNull(reached.get(follower.name())))
-                            .min(Comparator.naturalOrder());
-                    return advance(REPLIES, landscape.topics().forOrders(), answered.orElseThrow(), reached);
-                })
+                .compose(sent -> Futures.each(landscape.followers(), follower -> broker.position(
+                                follower.subscription())
+                        .onSuccess(position -> reached.put(follower.name(), advance(follower.name(), sent, position)))))
+                .compose(ignored -> broker.position(landscape.topics().forOrders()))
+                .onSuccess(position -> landscape
+                        .followers()
+                        .forEach(follower -> reached.put(
+                                follower.replies(),
+                                advance(follower.replies(), requireNonNull(reached.get(follower.name())), position))))
                 .map(reached);
     }
 
-    private Future<Position> advance(
-            String hop, Subscription subscription, Instant upstream, Map<String, Instant> reached) {
-        return broker.position(subscription)
-                .onSuccess(position -> reached.put(
-                        hop,
-                        watermarks
-                                .computeIfAbsent(hop, ignored -> new Watermark())
-                                .advance(upstream, position)));
+    private Instant advance(String hop, Instant upstream, Position position) {
+        return watermarks.computeIfAbsent(hop, ignored -> new Watermark()).advance(upstream, position);
     }
 }

@@ -67,7 +67,7 @@ final class Reconciler {
         var furthest = Collections.max(reached.values());
         var queues = new HashMap<>(reached);
         queues.put(WatchList.ANYONE, furthest);
-        queues.put(Review.HELD, furthest);
+        queues.put(WatchList.HELD, furthest);
         return Futures.each(queues.entrySet(), queue -> watchList.due(queue.getKey(), queue.getValue()))
                 .compose(found -> {
                     var due = new HashMap<Long, Watch>();

@@ -12,7 +12,7 @@ public record Report(boolean consistent, long orders, long inFlight, List<Findin
     /**
      * One thing that is wrong.
      *
-     * @param kind {@code order}, {@code product} or {@code user}
+     * @param kind {@code order}, {@code product}, {@code user}, {@code account}, {@code transfer} or {@code stream}
      */
     public record Finding(String service, String kind, String id, String expected, String found) {}
 }

@@ -14,8 +14,6 @@ import java.util.Set;
 
 /** What to do about the watched orders that some hop has not dealt with. It does no I/O. */
 final class Review {
-    /** The hop that an order waits for while its message is parked or a dead letter. */
-    static final String HELD = "held";
 
     private static final Duration FIRST_BACK_OFF = Duration.ofSeconds(2);
     private static final Duration LAST_BACK_OFF = Duration.ofMinutes(10);
@@ -43,8 +41,8 @@ final class Review {
     void judge(Watch watch, String order, List<String> lagging, boolean held) {
         Next next;
         if (held) {
-            next = new Next(HELD, watch.round(), watch.changedAt(), now.plus(HELD_INTERVAL));
-        } else if (watch.waitsFor().equals(HELD)) {
+            next = new Next(WatchList.HELD, watch.round(), watch.changedAt(), now.plus(HELD_INTERVAL));
+        } else if (watch.waitsFor().equals(WatchList.HELD)) {
             // Its message has only just set out.
             next = new Next(WatchList.ANYONE, watch.round(), watch.changedAt(), now);
         } else if (lagging.stream()

@@ -7,7 +7,6 @@ import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.pattern.inbox.FailedMessages;
-import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.OrderHead;
 import io.evenkeel.shop.order.OrderVerticle;
 import io.vertx.core.Future;
@@ -17,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** Reads what the services say about some orders. */
@@ -45,31 +45,27 @@ final class Services {
     /** The hops that have not dealt with each order as it now is. An order that all agree on is left out. */
     Future<Map<String, List<String>>> lagging(Map<String, OrderHead> heads) {
         var lagging = new HashMap<String, List<String>>();
+        BiConsumer<String, String> lags = (order, hop) ->
+                lagging.computeIfAbsent(order, id -> new ArrayList<>()).add(hop);
         return Futures.each(landscape.followers(), follower -> {
-                    // A pending order lags at the replies, which stand for every hop before them.
-                    var concerned = heads.entrySet().stream()
-                            .filter(order -> order.getValue().status() != Order.Status.PENDING
-                                    && follower.books().concerns(order.getValue()))
-                            .toList();
-                    return follower.books()
-                            .inbox()
-                            .versions(
-                                    of(follower.database()),
-                                    concerned.stream().map(Map.Entry::getKey).toList())
-                            .onSuccess(seen -> concerned.stream()
-                                    .filter(order -> seen.getOrDefault(order.getKey(), 0L)
-                                            < order.getValue().version())
-                                    .forEach(order -> lagging.computeIfAbsent(order.getKey(), id -> new ArrayList<>())
-                                            .add(follower.name())));
-                })
-                .map(ignored -> {
+                    var concerned = new HashMap<String, Long>();
                     heads.forEach((id, head) -> {
-                        if (head.status() == Order.Status.PENDING) {
-                            lagging.put(id, List.of(Pipeline.REPLIES));
+                        if (follower.books().isAwaitedBy(head)) {
+                            lags.accept(id, follower.replies());
+                        } else if (follower.books().concerns(head)) {
+                            concerned.put(id, head.version());
                         }
                     });
-                    return lagging;
-                });
+                    return follower.books()
+                            .inbox()
+                            .versions(of(follower.database()), concerned.keySet())
+                            .onSuccess(seen -> concerned.forEach((id, version) -> {
+                                if (seen.getOrDefault(id, 0L) < version) {
+                                    lags.accept(id, follower.name());
+                                }
+                            }));
+                })
+                .map(lagging);
     }
 
     /** Those of the orders that have a message parked in the outbox, or among some consumer's dead letters. */

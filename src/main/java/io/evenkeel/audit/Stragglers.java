@@ -56,13 +56,15 @@ final class Stragglers {
     private void judge() {
         var horizon = Cursor.await(new WatchList(services.orders()).horizon());
         var old = waiting.entrySet().stream()
-                .filter(order -> order.getValue().changedAt().isBefore(horizon))
+                .filter(order -> order.getValue().changedAt().isBefore(horizon.time())
+                        && !horizon.held().contains(order.getKey()))
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
         var unchanged = new HashMap<>(Cursor.await(OrderQueries.heads(services.orders(), old.keySet())));
         unchanged
                 .entrySet()
                 .removeIf(order -> order.getValue().version()
                         != requireNonNull(old.get(order.getKey())).version());
+        unchanged.keySet().removeAll(Cursor.await(services.held(Set.copyOf(unchanged.keySet()))));
         var overdue = stillLagging.apply(unchanged);
         overdue.stream()
                 .sorted()

@@ -3,64 +3,83 @@ package io.evenkeel.audit;
 import static java.util.Objects.requireNonNullElse;
 
 import io.evenkeel.infra.db.Session;
-import io.evenkeel.shop.messages.Books;
+import io.evenkeel.infra.db.Walk;
 import io.evenkeel.shop.messages.Books.Difference;
+import io.evenkeel.shop.messages.Reckoning;
 import java.math.BigInteger;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
-/** Checks a service's totals against its own inbox, both as of one snapshot. */
-final class TotalsCheck<E> {
+/** Checks totals against the records that they must add up to, both as of one snapshot. */
+final class TotalsCheck<T> {
     private final String service;
-    private final Books<E> books;
+    private final Reckoning<T> reckoning;
     private final Session snapshot;
     private final Findings findings;
     private final Tally tally = new Tally();
 
-    TotalsCheck(String service, Books<E> books, Session snapshot, Findings findings) {
+    TotalsCheck(String service, Reckoning<T> reckoning, Session snapshot, Findings findings) {
         this.service = service;
-        this.books = books;
+        this.reckoning = reckoning;
         this.snapshot = snapshot;
         this.findings = findings;
     }
 
-    /** Call it for every record of the inbox that can be read. */
-    void post(E record) {
-        books.postings(record).forEach((key, amount) -> tally.add(key, BigInteger.valueOf(amount)));
+    void run() {
+        eachPosting(tally::add);
+        finish();
+    }
+
+    /** For a caller who reads the records anyway: post each that can be read, and then {@link #finish}. */
+    void post(T record) {
+        Audit.readable(() -> reckoning.postings().apply(record), reportedElsewhere -> {})
+                .ifPresent(postings -> postings.forEach((key, amount) -> tally.add(key, BigInteger.valueOf(amount))));
     }
 
     void finish() {
-        for (var totals = new Cursor<>(snapshot, books.totals()); totals.hasRow(); totals.advance()) {
-            var total = totals.value();
+        eachTotal(total -> {
             tally.add(total.key(), total.amount().negate());
-            total.flaw().ifPresent(flaw -> findings.add(service, books.subject(), total.key(), flaw));
-        }
+            total.flaw().ifPresent(flaw -> findings.add(service, reckoning.subject(), total.key(), flaw));
+        });
         tally.suspects(Findings.MAX).ifPresent(this::investigate);
     }
 
     private void investigate(Predicate<String> suspect) {
         var expected = new TreeMap<String, BigInteger>();
-        for (var inbox = new Cursor<>(snapshot, books.inbox().walk()); inbox.hasRow(); inbox.advance()) {
-            Audit.readable(inbox::value, ignored -> {})
-                    .ifPresent(entry -> books.postings(entry.effect()).forEach((key, amount) -> {
-                        if (suspect.test(key)) {
-                            expected.merge(key, BigInteger.valueOf(amount), BigInteger::add);
-                        }
-                    }));
-        }
-        for (var totals = new Cursor<>(snapshot, books.totals()); totals.hasRow(); totals.advance()) {
-            if (suspect.test(totals.key())) {
-                var due = requireNonNullElse(expected.remove(totals.key()), BigInteger.ZERO);
-                if (!due.equals(totals.value().amount())) {
-                    report(totals.key(), due, totals.value().amount() + " " + books.unit());
-                }
+        eachPosting((key, amount) -> {
+            if (suspect.test(key)) {
+                expected.merge(key, amount, BigInteger::add);
             }
-        }
+        });
+        eachTotal(total -> {
+            var due = requireNonNullElse(expected.remove(total.key()), BigInteger.ZERO);
+            if (suspect.test(total.key()) && !due.equals(total.amount())) {
+                report(total.key(), due, total.amount() + " " + reckoning.unit());
+            }
+        });
         expected.values().removeIf(due -> due.signum() == 0);
-        expected.forEach((key, due) -> report(key, due, "no such " + books.subject()));
+        expected.forEach((key, due) -> report(key, due, "no such " + reckoning.subject()));
+    }
+
+    private void eachPosting(BiConsumer<String, BigInteger> action) {
+        each(
+                reckoning.records().map(reckoning.postings()),
+                postings -> postings.forEach((key, amount) -> action.accept(key, BigInteger.valueOf(amount))));
+    }
+
+    private void eachTotal(java.util.function.Consumer<Reckoning.Total> action) {
+        each(reckoning.totals(), action);
+    }
+
+    /** A row that cannot be read counts as missing here. */
+    private <R> void each(Walk<R> walk, java.util.function.Consumer<R> action) {
+        for (var rows = new Cursor<>(snapshot, walk); rows.hasRow(); rows.advance()) {
+            Audit.readable(rows::value, reportedElsewhere -> {}).ifPresent(action);
+        }
     }
 
     private void report(String key, BigInteger due, String found) {
-        findings.add(service, books.subject(), key, new Difference(due + " " + books.unit(), found));
+        findings.add(service, reckoning.subject(), key, new Difference(due + " " + reckoning.unit(), found));
     }
 }

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -41,7 +42,8 @@ public abstract class BehaviourSuite {
                         "instances.order=2",
                         "instances.outbox-poller=2",
                         "instances.stock-consumer=2",
-                        "instances.points-consumer=2")
+                        "instances.points-consumer=2",
+                        "instances.ledger=2")
                 .client();
         announcements = shop.subscribe(shop.topics().orders());
     }
@@ -234,9 +236,89 @@ public abstract class BehaviourSuite {
         eventually(() -> assertThat(api.points(user)).isEqualTo(120));
     }
 
+    @Test
+    void aPaidOrderIsChargedOnceShippedAndDelivered() {
+        var account = api.account(5_000);
+        var id = api.waiting().place(order(user, api.product(10), 3)).id();
+        api.post("/orders/" + id + "/ship").expectProblem(409, "CONFIRMED and PAID");
+
+        assertThat(atOnce(5, i -> api.waiting().pay(id, account).expect(200).text("/payment")))
+                .containsOnly("PAID");
+
+        api.post("/orders/" + id + "/deliver").expectProblem(409, "not SHIPPED");
+        assertThat(Stream.of("ship", "ship", "deliver", "deliver", "ship")
+                        .map(action -> api.post("/orders/" + id + "/" + action)
+                                .expect(200)
+                                .text("/status")))
+                .containsExactly("SHIPPED", "SHIPPED", "DELIVERED", "DELIVERED", "DELIVERED");
+        api.post("/orders/" + id + "/cancel").expectProblem(409, "DELIVERED");
+        eventually(() -> assertThat(api.funds(account)).containsExactly(2_000L, 0L));
+        assertThat(api.get("/transfers/order:" + id + ":1").text("/to")).isEqualTo("shop");
+        api.post("/transfers/order:" + id + ":1/reverse").expectProblem(409, "read-only");
+        api.awaitQuiet();
+        assertThat(api.points(user)).isEqualTo(30);
+    }
+
+    @Test
+    void aDeclinedOrderIsPaidAgainAndRefundedWhenItIsCancelled() {
+        var poor = api.account(999);
+        var rich = api.account(1_000);
+        var id = api.waiting().place(order(user, api.product(10), 1)).id();
+
+        assertThat(Stream.of(poor, "nobody", "shop", rich)
+                        .map(account -> api.waiting().pay(id, account).text("/payment")))
+                .containsExactly("DECLINED", "DECLINED", "DECLINED", "PAID");
+        eventually(() -> assertThat(api.funds(rich)).containsExactly(0L, 0L));
+
+        assertThat(api.post("/orders/" + id + "/cancel").text("/payment")).isEqualTo("REFUNDED");
+        eventually(() -> assertThat(api.funds(rich)).containsExactly(1_000L, 0L));
+        api.pay(id, rich).expectProblem(409, "CANCELLED");
+        assertThat(api.funds(poor)).containsExactly(999L, 0L);
+    }
+
+    @Test
+    void paymentsThatRaceCancellationsAndAWantOfStockChargeOnlyTheOrdersThatStand() {
+        var account = api.account(60_000);
+        var sku = api.product(40);
+
+        var ids = atOnce(80, i -> {
+            var id = api.place(order(user, sku, 1)).expect(201).id();
+            assertThat(api.pay(id, account).status()).isIn(200, 409);
+            return i % 4 == 0
+                    ? api.post("/orders/" + id + "/cancel").expect(200).id()
+                    : id;
+        });
+
+        long paid = ids.stream()
+                .filter(id ->
+                        api.waiting().get("/orders/" + id).text("/payment").equals("PAID"))
+                .count();
+        assertThat(paid).isBetween(1L, 40L);
+        eventually(() -> assertThat(api.funds(account)).containsExactly(60_000 - 1_000 * paid, 0L));
+    }
+
+    @Test
+    void anOrderThatIsNotPaidInTimeCancelsItself() {
+        var sku = api.product(10);
+        var account = api.account(1_000);
+        var body = order(user, sku, 1).replace("]}", "], 'payWithinSeconds': 3}");
+        var paid = api.place(body).expect(201).id();
+        assertThat(api.waiting().pay(paid, account).text("/payment")).isEqualTo("PAID");
+        var unpaid = api.place(body).expect(201);
+
+        api.awaitStatus(unpaid.id(), "CANCELLED");
+
+        var cancelled = api.get("/orders/" + unpaid.id());
+        assertThat(cancelled.text("/reason")).isEqualTo("PAYMENT_TIMEOUT");
+        assertThat(Instant.parse(cancelled.text("/updatedAt")))
+                .isAfterOrEqualTo(Instant.parse(unpaid.text("/createdAt")).plusSeconds(3));
+        assertThat(api.get("/orders/" + paid).text("/status")).isEqualTo("CONFIRMED");
+        eventually(() -> assertThat(api.deducted(sku)).isOne());
+    }
+
     @AfterEach
     void theAuditFindsNothing() {
-        assertThat(api.post("/admin/audit").expect(200).json().path("findings")).isEmpty();
+        assertThat(api.findings()).isEmpty();
     }
 
     private String twoItems(String first, String second, int quantity) {

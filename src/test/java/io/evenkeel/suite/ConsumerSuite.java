@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.app.config.Service;
 import io.evenkeel.infra.data.Json;
+import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Order.Status;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.Orders;
@@ -71,16 +72,20 @@ public abstract class ConsumerSuite {
         var sku = api.product(100);
 
         var points = shop.sql(Service.POINTS);
-        shop.announce(Orders.of("late", "ann", sku, Status.CANCELLED, 3));
+        var account = api.account(5_000);
+        shop.announce(Orders.paying(Orders.of("late", "ann", sku, Status.CANCELLED, 4), account, Order.Payment.UNPAID));
         eventually(() -> assertThat(points.number("SELECT COUNT(*) FROM inbox")).isOne());
         api.awaitQuiet();
         announce("late", sku, Status.PENDING, Status.CONFIRMED);
+        shop.announce(
+                Orders.paying(Orders.of("late", "ann", sku, Status.CONFIRMED, 3), account, Order.Payment.PENDING));
         announce("after", sku, Status.PENDING, Status.CONFIRMED);
 
         eventually(
                 () -> assertThat(List.of(api.deducted(sku), api.points("ann"))).containsExactly(2L, 20L));
         api.awaitQuiet();
         assertThat(List.of(api.deducted(sku), api.points("ann"))).containsExactly(2L, 20L);
+        assertThat(api.funds(account)).containsExactly(5_000L, 0L);
     }
 
     @Test

@@ -30,14 +30,16 @@ public abstract class ReconcilerSuite {
     @Test
     void ordersSettleThoughTheBrokerIsWipedWithTheirLastMessagesInIt() {
         var consumers = shop.start("instances.order=0", "instances.outbox-poller=0");
-        var api = shop.start("instances.stock-consumer=0", "instances.points-consumer=0")
+        var api = shop.start("instances.stock-consumer=0", "instances.points-consumer=0", "instances.ledger=0")
                 .client();
+        var account = consumers.client().account(3_000);
         var sku = consumers.client().product(10);
         var cancelled = api.waiting().place(order("ann", sku, 2)).id();
         eventually(() -> assertThat(consumers.client().points("ann")).isEqualTo(20));
         consumers.close();
         api.post("/orders/" + cancelled + "/cancel").expect(200);
         var last = api.place(order("ann", sku, 3)).expect(201).id();
+        api.pay(last, account).expect(200);
         eventually(() -> assertThat(api.status().number("/outbox/backlog")).isZero());
 
         shop.broker().wipe();
@@ -47,6 +49,7 @@ public abstract class ReconcilerSuite {
         api.awaitStatus(last, "CONFIRMED");
         eventually(() ->
                 assertThat(List.of(again.deducted(sku), again.points("ann"))).containsExactly(3L, 30L));
+        eventually(() -> assertThat(again.funds(account)).containsExactly(0L, 0L));
         awaitAgreement(api);
     }
 
@@ -66,7 +69,7 @@ public abstract class ReconcilerSuite {
         assertThat(List.of(audit.text("/consistent"), audit.text("/inFlight"))).containsExactly("true", "100");
 
         sql.run(
-                        "INSERT INTO orders SELECT 'lost', user_id, items, amount, 'PENDING', payment, NULL, 1, created_at, updated_at FROM orders LIMIT 1")
+                        "INSERT INTO orders SELECT 'lost', user_id, items, amount, 'PENDING', payment, NULL, 1, created_at, updated_at, NULL, NULL, NULL FROM orders LIMIT 1")
                 .run(
                         "INSERT INTO watch_list VALUES (NULL, '{\"versions\": {\"lost\": 1}}', 1, '', 0, '2020-01-01', '2020-01-01')");
         api.awaitStatus("lost", "CONFIRMED");

@@ -162,6 +162,46 @@ public record Client(String url, List<String> headers) {
         return sku;
     }
 
+    /** Opens an account with money from a card, and returns its id. */
+    public String account(long balance) {
+        var id = unique("account-");
+        put("/accounts/card", "{'overdraft': true}");
+        put("/accounts/" + id, "").expect(201);
+        if (balance > 0) {
+            transfer(unique("fund-"), "card", id, balance, "").expect(201);
+        }
+        return id;
+    }
+
+    /** {@code more} is further fields, each with a comma before it. */
+    public Response transfer(String id, String from, String to, long amount, String more) {
+        return put("/transfers/" + id, "{'from': '%s', 'to': '%s', 'amount': %d%s}".formatted(from, to, amount, more));
+    }
+
+    /** An account's balance, and how much of it is frozen. */
+    public List<Long> funds(String account) {
+        var found = get("/accounts/" + account).expect(200);
+        return List.of(found.number("/balance"), found.number("/frozen"));
+    }
+
+    public Response pay(String order, String account) {
+        return post("/orders/" + order + "/pay", "{'account': '" + account + "'}");
+    }
+
+    /** What an audit finds, a line each. */
+    public List<String> findings() {
+        return post("/admin/audit")
+                .expect(200)
+                .json()
+                .path("findings")
+                .valueStream()
+                .map(each -> "%s, %s %s, %s, %s"
+                        .formatted(Stream.of("service", "kind", "id", "expected", "found")
+                                .map(field -> each.path(field).asText())
+                                .toArray()))
+                .toList();
+    }
+
     /** Places an order under a fresh key. */
     public Response place(String body) {
         return key(unique("key-")).post("/orders", body);

@@ -21,6 +21,25 @@ public final class Orders {
                 null,
                 version,
                 Instant.EPOCH,
-                Instant.EPOCH);
+                Instant.EPOCH,
+                null,
+                null);
+    }
+
+    /** The same, with a first attempt to pay. */
+    public static Order paying(Order order, String account, Order.Payment payment) {
+        return new Order(
+                order.id(),
+                order.userId(),
+                order.items(),
+                order.amount(),
+                order.status(),
+                payment,
+                null,
+                order.version(),
+                Instant.EPOCH,
+                Instant.EPOCH,
+                new Order.Attempt(1, account),
+                null);
     }
 }

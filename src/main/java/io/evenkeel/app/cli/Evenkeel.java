@@ -15,7 +15,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The commands, and how they fail: one line that names the cause, with exit code 2 if it is a setting and 1 if not. */
 @CommandLine.Command(
         name = "evenkeel",
-        description = "Keeps orders, stock and points in agreement across separate databases.",
+        description = "Keeps orders, stock, points and money in agreement across separate databases.",
         subcommands = {Serve.class, Load.class, AuditCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Evenkeel.Version.class,

@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
         name = "load",
         showDefaultValues = true,
         description =
-                "Sends orders to a running node, reports how fast they settle, checks the totals, and ends with an audit. The products and orders it makes stay in the shop.")
+                "Sends orders to a running node, reports how fast they settle, checks the totals, and ends with an audit. What it makes stays in the shop.")
 final class Load implements Callable<Integer> {
     @Mixin
     private final Remote remote = new Remote();
@@ -41,6 +41,12 @@ final class Load implements Callable<Integer> {
     @Option(names = "--items", paramLabel = "N", description = "Items in each order.")
     private int items = 1;
 
+    @Option(
+            names = "--transfers-to",
+            paramLabel = "N",
+            description = "Instead of orders, the users make transfers to this many accounts.")
+    private int payees;
+
     @Override
     public Integer call() throws InterruptedException {
         var plan = new Plan(
@@ -49,7 +55,8 @@ final class Load implements Callable<Integer> {
                 within("--connections", connections, 1, 20_000),
                 within("--products", products, 1, 1_000_000),
                 within("--users", users, 1, 1_000_000),
-                within("--items", items, 1, Order.MAX_ITEMS));
+                within("--items", items, 1, Order.MAX_ITEMS),
+                within("--transfers-to", payees, 0, 1_000_000));
         try (var node = remote.connect(plan.connections() + LoadRun.SPARE_CONNECTIONS)) {
             return new LoadRun(node, plan, System.out).run() ? 0 : 1;
         }

@@ -29,7 +29,10 @@ final class Serve implements Callable<Integer> {
     @Option(names = "--data", paramLabel = "DIR", description = "Home of the local servers (./data).")
     private @Nullable String data;
 
-    @Option(names = "--strategy", paramLabel = "NAME", description = "outbox (the default) or transactional.")
+    @Option(
+            names = "--strategy",
+            paramLabel = "NAME",
+            description = "outbox (the default), transactional or event-sourcing.")
     private @Nullable String strategy;
 
     @Option(
@@ -55,10 +58,10 @@ final class Serve implements Callable<Integer> {
             names = "--instances",
             paramLabel = "KIND=N",
             description =
-                    "How many of a verticle to run (1 of each); repeatable. Kinds: http, order, outbox-poller, broker-publisher, stock-consumer, points-consumer.")
+                    "How many of a verticle to run (1 of each); repeatable. Kinds: http, order, outbox-poller, broker-publisher, stock-consumer, points-consumer, ledger.")
     private Map<String, String> instances = new HashMap<>();
 
-    @Option(names = "--sample-data", description = "Adds a few products, for a first look.")
+    @Option(names = "--sample-data", description = "Adds a few products and accounts, for a first look.")
     private @Nullable Boolean sampleData;
 
     @Override

@@ -2,6 +2,7 @@ package io.evenkeel.app.config;
 
 import io.evenkeel.pattern.outbox.PollerVerticle;
 import io.evenkeel.pattern.outbox.PublisherVerticle;
+import io.evenkeel.shop.ledger.LedgerVerticle;
 import io.evenkeel.shop.order.OrderVerticle;
 import io.evenkeel.shop.points.PointsVerticle;
 import io.evenkeel.shop.stock.StockVerticle;
@@ -10,6 +11,7 @@ import io.evenkeel.shop.stock.StockVerticle;
 public enum Kind {
     BROKER_PUBLISHER(PublisherVerticle.KIND),
     OUTBOX_POLLER(PollerVerticle.KIND),
+    LEDGER(LedgerVerticle.KIND),
     POINTS_CONSUMER(PointsVerticle.KIND),
     STOCK_CONSUMER(StockVerticle.KIND),
     ORDER(OrderVerticle.KIND),

@@ -5,9 +5,10 @@ import java.util.Locale;
 
 /** The shop's services. Each has a database of its own, made from these folders under {@code sql/}. */
 public enum Service {
-    ORDERS("outbox idempotency deadletter txmessage reconciler orders"),
+    ORDERS("outbox idempotency deadletter txmessage reconciler eventstore orders"),
     STOCK("inbox idempotency deadletter stock"),
-    POINTS("inbox deadletter points");
+    POINTS("inbox deadletter points"),
+    LEDGER("inbox deadletter eventstore ledger");
 
     private final String migrations;
 

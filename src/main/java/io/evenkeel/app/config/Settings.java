@@ -106,8 +106,8 @@ public record Settings(
         if (instancesOf(Kind.OUTBOX_POLLER) > 0 && instancesOf(Kind.BROKER_PUBLISHER) == 0) {
             throw new BadSetting("--instances: an outbox-poller needs a broker-publisher on its node");
         }
-        if (sampleData && instancesOf(Kind.STOCK_CONSUMER) == 0) {
-            throw new BadSetting("--sample-data needs a stock-consumer on its node");
+        if (sampleData && (instancesOf(Kind.STOCK_CONSUMER) == 0 || instancesOf(Kind.LEDGER) == 0)) {
+            throw new BadSetting("--sample-data needs a stock-consumer and a ledger on its node");
         }
     }
 

@@ -5,9 +5,10 @@ import java.util.Locale;
 /** The strategies, by the name that {@code --strategy} takes. */
 public enum StrategyName {
     OUTBOX,
-    TRANSACTIONAL;
+    TRANSACTIONAL,
+    EVENT_SOURCING;
 
     public String label() {
-        return name().toLowerCase(Locale.ROOT);
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

@@ -15,36 +15,49 @@ import java.util.Optional;
 final class Access {
     private static final String BEARER = "Bearer ";
 
+    enum Caller {
+        ADMIN,
+        OTHER;
+
+        void requireAdmin() {
+            if (this != ADMIN) {
+                throw new Refusal(Refusal.Kind.FORBIDDEN, "This call needs the admin token");
+            }
+        }
+    }
+
     private final Optional<Tokens> tokens;
 
     Access(Optional<Tokens> tokens) {
         this.tokens = tokens;
     }
 
-    /** Throws a refusal unless the request may use the route. */
-    void check(HttpServerRequest request, Route route) {
+    /** Who is calling. Throws a refusal unless they may use the route. */
+    Caller check(HttpServerRequest request, Route route) {
         if (tokens.isEmpty()) {
             checkLocal(request);
-        } else if (!route.path().startsWith("/health/")) {
-            checkToken(request, tokens.get(), route.path().startsWith("/admin/"));
+            return Caller.ADMIN;
         }
+        var caller = route.path().startsWith("/health/") ? Caller.OTHER : identify(request, tokens.get());
+        if (route.path().startsWith("/admin/")) {
+            caller.requireAdmin();
+        }
+        return caller;
     }
 
-    private static void checkToken(HttpServerRequest request, Tokens tokens, boolean adminOnly) {
+    private static Caller identify(HttpServerRequest request, Tokens tokens) {
         var header = requireNonNullElse(request.getHeader(HttpHeaders.AUTHORIZATION), "");
         var token = header.regionMatches(true, 0, BEARER, 0, BEARER.length())
                 ? header.substring(BEARER.length()).strip()
                 : "";
         if (matches(token, tokens.admin())) {
-            return;
+            return Caller.ADMIN;
         }
         if (!matches(token, tokens.api())) {
             throw new Refusal(
                     Refusal.Kind.UNAUTHENTICATED, "The header Authorization must be Bearer and a valid token");
         }
-        if (adminOnly) {
-            throw new Refusal(Refusal.Kind.FORBIDDEN, "This call needs the admin token");
-        }
+        return Caller.OTHER;
     }
 
     /** A page elsewhere shows in {@code Origin}, and a name that was rebound to this machine in {@code Host}. */

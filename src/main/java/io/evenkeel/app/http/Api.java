@@ -65,11 +65,12 @@ final class Api implements io.vertx.core.Handler<HttpServerRequest> {
 
     private void serve(RoutingContext context, Route route) {
         Futures.attempt(() -> {
-                    access.check(context.request(), route);
-                    return bodies.read(context);
+                    var caller = access.check(context.request(), route);
+                    return bodies.read(context)
+                            .compose(body ->
+                                    connections.whileWorking(context.request().connection(), () -> route.handler()
+                                            .apply(new Call(context, route, caller, body, bodies.haveRoom()))));
                 })
-                .compose(body -> connections.whileWorking(context.request().connection(), () -> route.handler()
-                        .apply(new Call(context, route, body, bodies.haveRoom()))))
                 .onComplete(answer -> answer.send(context), failure -> Problem.of(failure, troubles)
                         .send(context.request()));
     }

@@ -5,13 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.data.Page;
+import io.evenkeel.infra.data.Times;
 import io.evenkeel.shop.messages.Ids;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.RoutingContext;
 import java.net.URLDecoder;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +30,13 @@ final class Call {
             Pattern.compile("(?:^|,)\\s*wait\\s*=\\s*\"?(\\d{1,18})", Pattern.CASE_INSENSITIVE);
 
     private final RoutingContext context;
+    private final Access.Caller caller;
     private final Buffer body;
     private final boolean mayWait;
     private final Map<String, List<String>> query;
 
-    Call(RoutingContext context, Route route, Buffer body, boolean mayWait) {
+    Call(RoutingContext context, Route route, Access.Caller caller, Buffer body, boolean mayWait) {
+        this.caller = caller;
         this.mayWait = mayWait;
         this.context = context;
         this.body = body;
@@ -100,11 +105,22 @@ final class Call {
         return Fields.of(body, names);
     }
 
-    /** For a call that takes no body. An empty object will do too. */
-    void noBody() {
-        if (body.length() > 0) {
-            body();
+    /** The same, for a call whose fields are all optional, or that has none: no body is then an empty object. */
+    Fields optionalBody(String... names) {
+        return Fields.of(body.length() == 0 ? Buffer.buffer("{}") : body, names);
+    }
+
+    /** A plus sign that was not percent-encoded arrives as a space, and is taken for what it was. */
+    Optional<Instant> asOf() {
+        try {
+            return query("asOf").map(text -> Times.parse(text.replaceAll(" (?=\\d\\d:\\d\\d$)", "+")));
+        } catch (DateTimeException e) {
+            throw Refusal.invalid("asOf must be an RFC 3339 time with its offset, such as 2027-01-01T00:00:00Z");
         }
+    }
+
+    void requireAdmin() {
+        caller.requireAdmin();
     }
 
     String idempotencyKey() {

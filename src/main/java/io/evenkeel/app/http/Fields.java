@@ -5,11 +5,15 @@ import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.shop.messages.Ids;
 import io.vertx.core.buffer.Buffer;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** A JSON object from a request. Nothing is converted or guessed, and a refusal names the field by its whole path. */
 final class Fields {
+    private static final Duration YEAR = Duration.ofDays(366);
+
     private final JsonNode object;
     private final String prefix;
 
@@ -56,6 +60,24 @@ final class Fields {
             throw Refusal.invalid(prefix + name + " must be at least " + min);
         }
         return value.longValue();
+    }
+
+    /** False if it is left out. */
+    boolean flag(String name) {
+        if (object.hasNonNull(name) && !object.get(name).isBoolean()) {
+            throw Refusal.invalid(prefix + name + " must be true or false");
+        }
+        return object.path(name).booleanValue();
+    }
+
+    /** A time from a second to a year, which may be left out. */
+    Optional<Duration> seconds(String name) {
+        var time =
+                object.hasNonNull(name) ? Optional.of(Duration.ofSeconds(number(name, 1))) : Optional.<Duration>empty();
+        if (time.isPresent() && time.get().compareTo(YEAR) > 0) {
+            throw Refusal.invalid(prefix + name + " must be at most " + YEAR.toSeconds());
+        }
+        return time;
     }
 
     /** A list of at least one object, each with no other fields than {@code names}. */

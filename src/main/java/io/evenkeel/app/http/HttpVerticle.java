@@ -36,7 +36,12 @@ public final class HttpVerticle extends VerticleBase {
     @Override
     public Future<?> start() {
         var operations = shutdown.add(new Operations(vertx, sources), Operations::close);
-        var routes = Stream.of(OrderRoutes.ALL, ProductRoutes.ALL, PointsRoutes.ALL, OperationsRoutes.of(operations))
+        var routes = Stream.of(
+                        OrderRoutes.ALL,
+                        ProductRoutes.ALL,
+                        PointsRoutes.ALL,
+                        LedgerRoutes.ALL,
+                        OperationsRoutes.of(operations))
                 .flatMap(List::stream)
                 .toList();
         var options = new HttpServerOptions()

@@ -3,6 +3,7 @@ package io.evenkeel.app.http;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.app.operations.Operations;
+import io.evenkeel.app.operations.Projections;
 import io.evenkeel.pattern.deadletter.DeadLetter.State;
 import io.evenkeel.pattern.deadletter.DeadLetters;
 import io.vertx.core.Future;
@@ -22,8 +23,12 @@ final class OperationsRoutes {
                 Route.get("/health/ready", call -> operations.ready().map(UP)),
                 Route.get("/admin/status", call -> operations.status().map(Answer::ok)),
                 Route.post("/admin/audit", call -> {
-                    call.noBody();
+                    call.optionalBody();
                     return operations.audit().map(Answer::ok);
+                }),
+                Route.post("/admin/projections/rebuild", call -> {
+                    call.optionalBody();
+                    return Projections.rebuild(call.vertx()).map(Answer::ok);
                 }),
                 Route.list("/admin/dead-letters", call -> deadLetters.list(call.page())),
                 Route.get(
@@ -35,7 +40,7 @@ final class OperationsRoutes {
 
     private static Future<Answer> mark(Call call, DeadLetters deadLetters, State state) {
         record Marked(String id, State state) {}
-        call.noBody();
+        call.optionalBody();
         return deadLetters.mark(call.id("id"), state).map(Answer.ok(new Marked(call.id("id"), state)));
     }
 }

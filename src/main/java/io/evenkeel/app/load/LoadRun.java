@@ -13,7 +13,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 
-/** One run: create products, send orders, wait until all have settled, check the totals, audit. It blocks. */
+/** One run: prepare, send, wait until all have settled, check the totals, audit. It blocks. */
 public final class LoadRun {
     /** For the orders that wait to be confirmed, and for the status. */
     public static final int SPARE_CONNECTIONS = 64;
@@ -37,29 +37,32 @@ public final class LoadRun {
     /** Returns whether everything settled and all agrees. */
     public boolean run() throws InterruptedException {
         node.await(() -> node.get("/admin/status"));
-        var basket = new Basket(node, plan);
-        basket.createProducts();
+        var workload = plan.payees() == 0 ? new Basket(node, plan) : new Transfers(node, plan.users(), plan.payees());
+        workload.prepare();
         print(
-                "Sending orders for %d s over %,d products, %s",
+                "Sending %s for %d s, %s",
+                workload.noun(),
                 plan.duration().toSeconds(),
-                plan.products(),
                 plan.rate() == 0 ? "on " + plan.connections() + " connections" : "at " + plan.rate() + " a second");
-        var traffic = new Traffic(node, plan, basket);
+        var traffic = new Traffic(node, plan, workload);
+
         long started = System.nanoTime();
         showProgress(traffic, started);
         boolean settled = awaitSettled();
         double seconds = (System.nanoTime() - started) / NANOS_PER_SECOND;
         if (settled) {
             print(
-                    "%nSettled    %,d orders in %.1f s: %,.0f orders/s",
-                    traffic.accepted(), seconds, traffic.accepted() / seconds);
+                    "%nSettled    %,d %s in %.1f s: %,.0f %s/s",
+                    traffic.accepted(), workload.noun(), seconds, traffic.accepted() / seconds, workload.noun());
         } else {
             print("%nNOT SETTLED: nothing has moved for %d s. /admin/status says why", STALL.toSeconds());
         }
         printLatency("Accepted", traffic.microsToAccepted());
-        printLatency("Confirmed", traffic.microsToConfirmed());
+        if (workload.settlesLater()) {
+            printLatency("Confirmed", traffic.microsToConfirmed());
+        }
         print("Retried    %,d requests, after a 503 or no answer", traffic.retries());
-        boolean right = checkTotals(basket);
+        boolean right = checkTotals(workload);
         return AuditCall.run(node, out) && right && settled;
     }
 
@@ -122,12 +125,10 @@ public final class LoadRun {
                 .otherwise(Optional.empty()));
     }
 
-    private boolean checkTotals(Basket basket) {
-        var differences = basket.differences();
+    private boolean checkTotals(Workload workload) {
+        var differences = workload.differences();
         if (differences.isEmpty()) {
-            print(
-                    "Totals     stock of %,d products and points of %,d users are as expected",
-                    plan.products(), plan.users());
+            print("Totals     all are as expected");
         } else {
             print("Totals     WRONG in %,d places", differences.size());
             differences.stream().limit(DIFFERENCES_SHOWN).forEach(difference -> print("  %s", difference));

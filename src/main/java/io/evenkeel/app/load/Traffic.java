@@ -4,15 +4,14 @@ import io.evenkeel.app.client.NodeClient;
 import io.evenkeel.infra.async.Outage;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
-import java.util.Map;
+import java.util.HashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
 
 /**
- * Sends the orders, on the client's context. At a fixed rate, latency counts from when an order was due and not from
+ * Sends the requests, on the client's context. At a fixed rate, latency counts from when an order was due and not from
  * when a connection was free, so a stall shows in every order that it delays.
  */
 final class Traffic {
@@ -26,7 +25,7 @@ final class Traffic {
 
     private final NodeClient node;
     private final Plan plan;
-    private final Basket basket;
+    private final Workload workload;
     private final Promise<Void> done = Promise.promise();
     private final AtomicLong accepted = new AtomicLong();
     private final AtomicLong retries = new AtomicLong();
@@ -38,10 +37,10 @@ final class Traffic {
     private int open;
     private int openProbes;
 
-    Traffic(NodeClient node, Plan plan, Basket basket) {
+    Traffic(NodeClient node, Plan plan, Workload workload) {
         this.node = node;
         this.plan = plan;
-        this.basket = basket;
+        this.workload = workload;
     }
 
     /** Completes when the time is up and every order that was sent has been accepted. */
@@ -92,28 +91,29 @@ final class Traffic {
             if (due - now > 0) {
                 break;
             }
-            boolean probe = now - nextProbe >= 0 && openProbes < MAX_OPEN_PROBES;
+            boolean probe = workload.settlesLater() && now - nextProbe >= 0 && openProbes < MAX_OPEN_PROBES;
             if (probe) {
                 nextProbe = now + NANOS_PER_SECOND / PROBES_PER_SECOND;
                 openProbes++;
             }
             sent++;
             open++;
-            send(basket.next(), due, probe);
+            send(workload.next(), due, probe);
         }
         if (timeIsUp && open == 0) {
             done.tryComplete();
         }
     }
 
-    private void send(Basket.Purchase purchase, long due, boolean probe) {
+    private void send(Workload.Request request, long due, boolean probe) {
         if (done.future().isComplete()) {
             return;
         }
-        var headers = probe
-                ? Map.of("Idempotency-Key", purchase.key(), "Prefer", "wait=30")
-                : Map.of("Idempotency-Key", purchase.key());
-        node.send(HttpMethod.POST, "/orders", headers, purchase.body()).onComplete(answer -> {
+        var headers = new HashMap<>(request.headers());
+        if (probe) {
+            headers.put("Prefer", "wait=30");
+        }
+        node.send(request.method(), request.path(), headers, request.body()).onComplete(answer -> {
             long elapsed = System.nanoTime() - due;
             if (answer.succeeded() && answer.result().status() / 100 == 2) {
                 (probe ? toConfirmed : toAccepted).recordValue(elapsed / 1_000);
@@ -123,12 +123,12 @@ final class Traffic {
                 sendWhatIsDue();
             } else if ((answer.failed() || answer.result().status() == 503) && elapsed < GIVE_UP.toNanos()) {
                 retries.incrementAndGet();
-                node.context().owner().setTimer(RETRY_DELAY.toMillis(), ignored -> send(purchase, due, probe));
+                node.context().owner().setTimer(RETRY_DELAY.toMillis(), ignored -> send(request, due, probe));
             } else {
                 done.tryFail(
                         answer.failed()
                                 ? answer.cause()
-                                : new Outage("An order was answered "
+                                : new Outage("A request was answered "
                                         + answer.result().status() + " "
                                         + answer.result().body()));
             }

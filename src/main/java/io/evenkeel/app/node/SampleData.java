@@ -1,18 +1,28 @@
 package io.evenkeel.app.node;
 
 import io.evenkeel.infra.async.Futures;
+import io.evenkeel.infra.async.Outcome;
+import io.evenkeel.shop.ledger.LedgerVerticle;
+import io.evenkeel.shop.ledger.Transfer;
+import io.evenkeel.shop.ledger.TransferCommand;
 import io.evenkeel.shop.stock.ProductCommand;
 import io.evenkeel.shop.stock.StockVerticle;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
+import java.util.Map;
 
-/** A few products for a first look. Adding them again changes nothing. */
+/** A few products and accounts for a first look. Adding them again changes nothing. */
 final class SampleData {
     private static final List<ProductCommand.Put> PRODUCTS = List.of(
             new ProductCommand.Put("kettle", "Kettle", 1_000),
             new ProductCommand.Put("teapot", "Teapot", 250),
             new ProductCommand.Put("samovar", "Antique samovar", 1));
+
+    /** Stands for a card provider, which is where money enters. */
+    private static final String CARD = "card";
+
+    private static final Map<String, Long> CUSTOMERS = Map.of("alice", 100_000L, "bob", 1_000L);
 
     private SampleData() {}
 
@@ -22,6 +32,18 @@ final class SampleData {
                         .mapEmpty()
                         .recover(missing ->
                                 StockVerticle.COMMAND.ask(vertx, product).mapEmpty()))
+                .compose(ignored -> LedgerVerticle.OPEN.ask(vertx, new LedgerVerticle.Open(CARD, true)))
+                .compose(ignored -> Futures.each(
+                        CUSTOMERS.entrySet(), customer -> fund(vertx, customer.getKey(), customer.getValue())))
                 .mapEmpty();
+    }
+
+    private static Future<Outcome<Transfer>> fund(Vertx vertx, String customer, long amount) {
+        return LedgerVerticle.OPEN
+                .ask(vertx, new LedgerVerticle.Open(customer, false))
+                .compose(ignored -> LedgerVerticle.COMMAND.ask(
+                        vertx,
+                        new TransferCommand.Make(
+                                "sample-" + customer, new Transfer.Terms(CARD, customer, amount, false, null))));
     }
 }

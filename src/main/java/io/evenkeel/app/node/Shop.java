@@ -15,10 +15,13 @@ import io.evenkeel.infra.broker.Subscription;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.pattern.outbox.PollerVerticle;
 import io.evenkeel.pattern.outbox.PublisherVerticle;
+import io.evenkeel.shop.ledger.LedgerBooks;
+import io.evenkeel.shop.ledger.LedgerVerticle;
 import io.evenkeel.shop.messages.Topics;
 import io.evenkeel.shop.messages.Wiring;
 import io.evenkeel.shop.order.OrderVerticle;
 import io.evenkeel.shop.order.Strategy;
+import io.evenkeel.shop.order.strategy.EventSourcingStrategy;
 import io.evenkeel.shop.order.strategy.OutboxStrategy;
 import io.evenkeel.shop.order.strategy.TransactionalStrategy;
 import io.evenkeel.shop.points.PointsBooks;
@@ -43,7 +46,8 @@ record Shop(Settings settings, Map<Service, DatabaseUrl> databases, Troubles tro
     private static final List<Part> PARTS = List.of(
             new Part(Service.ORDERS, Kind.ORDER, Topics::forOrders),
             new Part(Service.STOCK, Kind.STOCK_CONSUMER, Topics::forStock),
-            new Part(Service.POINTS, Kind.POINTS_CONSUMER, Topics::forPoints));
+            new Part(Service.POINTS, Kind.POINTS_CONSUMER, Topics::forPoints),
+            new Part(Service.LEDGER, Kind.LEDGER, Topics::forLedger));
 
     DatabaseUrl database(Service service) {
         return requireNonNull(databases.get(service));
@@ -73,16 +77,23 @@ record Shop(Settings settings, Map<Service, DatabaseUrl> databases, Troubles tro
                 switch (settings.strategy()) {
                     case OUTBOX -> OutboxStrategy::new;
                     case TRANSACTIONAL -> TransactionalStrategy::new;
+                    case EVENT_SOURCING -> EventSourcingStrategy::new;
                 };
         var node = NodeName.get();
         return new EnumMap<>(Map.<Kind, Supplier<VerticleBase>>of(
-                Kind.BROKER_PUBLISHER, () -> new PublisherVerticle(broker),
+                Kind.BROKER_PUBLISHER,
+                () -> new PublisherVerticle(broker),
                 Kind.OUTBOX_POLLER,
-                        () -> new PollerVerticle(
-                                database(Service.ORDERS), OrderVerticle.OUTBOX, settings.polling(), node, troubles),
-                Kind.POINTS_CONSUMER, () -> new PointsVerticle(wiring(Service.POINTS, broker)),
-                Kind.STOCK_CONSUMER, () -> new StockVerticle(wiring(Service.STOCK, broker)),
-                Kind.ORDER, () -> new OrderVerticle(wiring(Service.ORDERS, broker), strategy)));
+                () -> new PollerVerticle(
+                        database(Service.ORDERS), OrderVerticle.OUTBOX, settings.polling(), node, troubles),
+                Kind.LEDGER,
+                () -> new LedgerVerticle(wiring(Service.LEDGER, broker)),
+                Kind.POINTS_CONSUMER,
+                () -> new PointsVerticle(wiring(Service.POINTS, broker)),
+                Kind.STOCK_CONSUMER,
+                () -> new StockVerticle(wiring(Service.STOCK, broker)),
+                Kind.ORDER,
+                () -> new OrderVerticle(wiring(Service.ORDERS, broker), strategy)));
     }
 
     /** It has orders announced by this node's order verticle, so it needs one. */
@@ -117,17 +128,17 @@ record Shop(Settings settings, Map<Service, DatabaseUrl> databases, Troubles tro
                 topics(),
                 List.of(
                         new Landscape.Follower(
-                                Service.STOCK.label(),
-                                new StockBooks(),
-                                topics().forStock(),
-                                database(Service.STOCK),
-                                /* replies= */ true),
+                                Service.STOCK.label(), new StockBooks(), topics().forStock(), database(Service.STOCK)),
                         new Landscape.Follower(
                                 Service.POINTS.label(),
                                 new PointsBooks(),
                                 topics().forPoints(),
-                                database(Service.POINTS),
-                                /* replies= */ false)));
+                                database(Service.POINTS)),
+                        new Landscape.Follower(
+                                Service.LEDGER.label(),
+                                new LedgerBooks(),
+                                topics().forLedger(),
+                                database(Service.LEDGER))));
     }
 
     private boolean runs(Kind kind) {

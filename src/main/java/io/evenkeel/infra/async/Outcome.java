@@ -1,5 +1,7 @@
 package io.evenkeel.infra.async;
 
+import java.util.function.Supplier;
+
 /** What became of one command. A refusal is a value here, so that it does not fail the rest of its batch. */
 public sealed interface Outcome<T> {
     /** The command made the thing. */
@@ -12,6 +14,15 @@ public sealed interface Outcome<T> {
         @Override
         public T value() {
             throw refusal;
+        }
+    }
+
+    /** Takes the refusal that {@code decide} may throw as its outcome. */
+    static <T> Outcome<T> of(Supplier<Outcome<T>> decide) {
+        try {
+            return decide.get();
+        } catch (Refusal refusal) {
+            return new Refused<>(refusal);
         }
     }
 

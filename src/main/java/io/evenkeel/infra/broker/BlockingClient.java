@@ -32,6 +32,7 @@ public final class BlockingClient<T> {
     private final Action<T> close;
     private final WorkerExecutor thread;
     private final AtomicReference<@Nullable T> client = new AtomicReference<>();
+    private volatile boolean closed;
 
     /** {@code broker} is how errors name it. */
     public BlockingClient(Vertx vertx, String broker, Callable<T> make, Action<T> close) {
@@ -61,8 +62,15 @@ public final class BlockingClient<T> {
         return call(call).compose(stage -> asOutage(Future.fromCompletionStage(stage, context)));
     }
 
-    /** Closes the client, if there is one, from another thread, which frees a call that hangs. A later call makes a new one. */
+    /** Closes the client for good. */
     public Future<Void> close() {
+        closed = true;
+        return discard();
+    }
+
+    /** Closes the client, if there is one, from another thread, which frees a call that hangs. */
+    private Future<Void> discard() {
+
         var old = client.getAndSet(null);
         return old == null
                 ? succeededFuture()
@@ -76,16 +84,20 @@ public final class BlockingClient<T> {
                         .otherwiseEmpty();
     }
 
-    /** Closes the client if {@code result} fails, as one that has failed once may never work again. */
+    /** Closes the client if {@code result} fails, as one that has failed once may never work again. The next call makes a new one. */
     public <R> Future<R> closeIfFailed(Future<R> result) {
-        return result.recover(failure -> close().transform(ignored -> failedFuture(failure)));
+        return result.recover(failure -> discard().transform(ignored -> failedFuture(failure)));
     }
 
     private T client() throws Exception {
         var made = client.get();
-        if (made == null) {
+        if (made == null && !closed) {
             made = make.call();
             client.set(made);
+        }
+        if (made == null || closed) {
+            discard();
+            throw new Outage("The client of " + broker + " is closed");
         }
         return made;
     }

@@ -22,4 +22,12 @@ public final class Times {
     public static Instant parse(String text) {
         return ITU.parseDateTime(text).toInstant();
     }
+
+    public static long micros(Instant time) {
+        return time.getEpochSecond() * 1_000_000 + time.getNano() / 1_000;
+    }
+
+    public static Instant ofMicros(long micros) {
+        return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+    }
 }

@@ -1,35 +1,44 @@
 package io.evenkeel.infra.db;
 
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.sqlclient.Row;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * All rows of a table in the order of a text key, a page at a time, each page bounded in rows and in bytes.
+ * All rows of a table in the order of its key, a page at a time, each page bounded in rows and in bytes.
  *
- * @param key the column, which must come first in {@code columns}
+ * @param key one column of text, or that and a second, which must come first in {@code columns}
  * @param bytes an expression for the size of a row
  */
-public record Walk<T>(Sql table, Sql condition, Sql key, Sql columns, Sql bytes, Function<Row, T> read) {
+public record Walk<T>(Sql table, Sql condition, List<Sql> key, Sql columns, Sql bytes, Function<Row, T> read) {
     private static final int PAGE_ROWS = 2_000;
     private static final int PAGE_BYTES = 4 << 20;
 
-    /** The rows after the key {@code after}, which is empty at the start. No rows means the end. */
-    public Future<List<Row>> page(Session session, Buffer after) {
-        return page(session, after, PAGE_ROWS);
+    /** The rows after {@code last}, which is null at the start. No rows means the end. */
+    public Future<List<Row>> page(Session session, @Nullable Row last) {
+        return page(session, last == null ? Sql.of("TRUE") : after(last), PAGE_ROWS);
     }
 
-    private Future<List<Row>> page(Session session, Buffer after, int rows) {
+    public Walk<T> where(Sql narrower) {
+        return new Walk<>(table, narrower, key, columns, bytes, read);
+    }
+
+    public <U> Walk<U> map(Function<T, U> convert) {
+        return new Walk<>(table, condition, key, columns, bytes, read.andThen(convert));
+    }
+
+    private Sql after(Row last) {
+        var later = Sql.of("? > ?", key.get(0), last.getValue(0));
+        return key.size() == 1
+                ? later
+                : Sql.of("(? OR (? = ? AND ? > ?))", later, key.get(0), last.getValue(0), key.get(1), last.getValue(1));
+    }
+
+    private Future<List<Row>> page(Session session, Sql after, int rows) {
         var range = Sql.of(
-                "FROM ? FORCE INDEX (PRIMARY) WHERE ? AND ? > ? ORDER BY ? LIMIT ?",
-                table,
-                condition,
-                key,
-                after,
-                key,
-                rows);
+                "FROM ? FORCE INDEX (PRIMARY) WHERE ? AND ? ORDER BY ? LIMIT ?", table, condition, after, key, rows);
         return session.count(Sql.of(
                         "SELECT CAST(COALESCE(SUM(bytes), 0) AS SIGNED) FROM (SELECT ? AS bytes ?) page", bytes, range))
                 .compose(total -> total > PAGE_BYTES && rows > 1

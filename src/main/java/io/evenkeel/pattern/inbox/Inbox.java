@@ -9,6 +9,7 @@ import io.evenkeel.infra.db.WorkingSet;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -46,7 +47,7 @@ public record Inbox<E>(String handler, Class<E> effect) {
         return new Walk<>(
                 Sql.name("inbox"),
                 Sql.of("handler = ?", handler),
-                Sql.name("business_key"),
+                List.of(Sql.name("business_key")),
                 COLUMNS,
                 Sql.of("LENGTH(effect)"),
                 this::read);

@@ -27,7 +27,7 @@ import java.util.function.Supplier;
 /** Makes a local transaction and its messages atomic through the broker's half messages, and answers its check-backs. */
 public final class TransactionalSender {
     private static final int CHECK_CONNECTIONS = 2;
-    private static final Duration CONNECT_INTERVAL = Duration.ofSeconds(2);
+    private static final Duration CONNECT_INTERVAL = Duration.ofSeconds(1);
     private static final Duration PURGE_INTERVAL = Duration.ofMinutes(1);
     /** The broker asks about each message, so one answer serves the many of a transaction that come together. */
     private static final Duration ANSWER_LIFE = Duration.ofMillis(250);

@@ -2,11 +2,17 @@ package io.evenkeel.shop.messages;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An order, as the API shows it and as each of its changes is announced. Subscribers rely on it: it only ever gains fields. */
+/**
+ * An order, as the API shows it and as each of its changes is announced. Subscribers rely on it: it only ever gains fields.
+ *
+ * @param attempt the last attempt to pay, if there was one
+ * @param payBy when it cancels itself if it is still unpaid
+ */
 public record Order(
         String id,
         String userId,
@@ -17,7 +23,9 @@ public record Order(
         @Nullable Reason reason,
         long version,
         Instant createdAt,
-        Instant updatedAt) {
+        Instant updatedAt,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Attempt attempt,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant payBy) {
     public static final int MAX_ITEMS = 1_000;
 
     public enum Status {
@@ -52,6 +60,13 @@ public record Order(
         }
     }
 
+    /** An attempt to pay from an account. They are numbered from 1, so that a late answer to one is not taken for the next. */
+    public record Attempt(int number, String account) {
+        public Attempt {
+            Ids.check("account", account);
+        }
+    }
+
     /** Anyone may write to a topic, so an order that makes no sense must fail here, before it has any effect. */
     public Order {
         Ids.check("id", id);
@@ -62,23 +77,8 @@ public record Order(
         Ids.require(!items.isEmpty() && amount >= 0 && version >= 1, "items, amount or version is out of range");
     }
 
-    /** The next version, in another status. */
-    public Order with(Status newStatus, @Nullable Reason why, Instant now) {
-        return new Order(
-                id,
-                userId,
-                items,
-                amount,
-                newStatus,
-                payment,
-                why,
-                version + 1,
-                createdAt,
-                now.isAfter(updatedAt) ? now : updatedAt);
-    }
-
     public OrderHead head() {
-        return new OrderHead(version, status);
+        return new OrderHead(version, status, payment, attempt != null);
     }
 
     /** Whether the order waits for no other service. */

@@ -5,19 +5,30 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 
-/** What a service answers to an order that is waiting for it. */
+/** What a service answers to an order that is waiting for it. It decides once, and repeats that whenever it is asked. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
-@JsonSubTypes(@JsonSubTypes.Type(value = Reply.StockDecided.class, name = Reply.StockDecided.TYPE))
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = Reply.StockDecided.class, name = Reply.StockDecided.TYPE),
+    @JsonSubTypes.Type(value = Reply.PaymentDecided.class, name = Reply.PaymentDecided.TYPE)
+})
 public sealed interface Reply {
     String orderId();
 
-    /** Stock decides once for an order, and repeats that decision whenever it is asked. */
     record StockDecided(String orderId, Verdict verdict) implements Reply {
         static final String TYPE = "StockDecided";
 
         public StockDecided {
             Ids.check("orderId", orderId);
             requireNonNull(verdict, "verdict is missing");
+        }
+    }
+
+    /** Whether the ledger could freeze the amount, for one attempt to pay. */
+    record PaymentDecided(String orderId, int attempt, boolean approved) implements Reply {
+        static final String TYPE = "PaymentDecided";
+
+        public PaymentDecided {
+            Ids.check("orderId", orderId);
         }
     }
 

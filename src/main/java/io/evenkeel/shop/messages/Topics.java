@@ -4,7 +4,7 @@ import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.broker.Subscription;
 import io.evenkeel.infra.data.Json;
-import java.time.Instant;
+import io.evenkeel.infra.data.Times;
 import java.util.List;
 
 /** The shop's two topics under a namespace, and who reads them. Every message is keyed by its order's id. */
@@ -25,6 +25,10 @@ public record Topics(String namespace) {
         return new Subscription(orders(), namespace + "-points");
     }
 
+    public Subscription forLedger() {
+        return new Subscription(orders(), namespace + "-ledger");
+    }
+
     public Subscription forOrders() {
         return new Subscription(replies(), namespace + "-order");
     }
@@ -40,9 +44,25 @@ public record Topics(String namespace) {
                 orders(), order.id(), order.id() + "." + order.version(), "OrderChanged", order.updatedAt(), order);
     }
 
-    public Message reply(Reply.StockDecided reply, Instant now) {
-        return Message.json(
-                replies(), reply.orderId(), reply.orderId() + ".stock", Reply.StockDecided.TYPE, now, reply);
+    public List<Message> replies(List<? extends Reply> replies) {
+        var now = Times.now();
+        return replies.stream()
+                .map(reply -> reply instanceof Reply.PaymentDecided payment
+                        ? Message.json(
+                                replies(),
+                                reply.orderId(),
+                                reply.orderId() + ".payment." + payment.attempt(),
+                                Reply.PaymentDecided.TYPE,
+                                now,
+                                reply)
+                        : Message.json(
+                                replies(),
+                                reply.orderId(),
+                                reply.orderId() + ".stock",
+                                Reply.StockDecided.TYPE,
+                                now,
+                                reply))
+                .toList();
     }
 
     public static <T> List<T> read(List<Delivery> messages, Class<T> type) {

@@ -5,6 +5,7 @@ import io.evenkeel.infra.async.Outcome;
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.db.WorkingSet;
+import io.evenkeel.pattern.eventstore.Aggregate;
 import io.evenkeel.pattern.idempotency.Claims;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Topics;
@@ -13,26 +14,31 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Many commands, decided in turn on what was loaded for them. It does no I/O. */
 public final class OrderBatch {
     /** Ids that grow with time keep inserts at the end of every index, and make "newest first" the primary key's order. */
     private static final UlidFactory IDS = UlidFactory.newMonotonicInstance();
 
+    /** A new version of an order, and the event that made it. */
+    public record Change(OrderEvent event, Order order) {}
+
     private final Claims claims;
     private final WorkingSet<Order> orders;
-    private final List<Order> versions = new ArrayList<>();
+    private final Instant now;
+    private final List<Change> changes = new ArrayList<>();
     private final List<Order> repeated = new ArrayList<>();
     private final List<Outcome<Order>> outcomes = new ArrayList<>();
 
     public OrderBatch(Claims claims, Map<String, Order> loaded, List<? extends OrderCommand> commands, Instant now) {
         this.claims = claims;
         this.orders = new WorkingSet<>(loaded);
+        this.now = now;
         for (var command : commands) {
-            outcomes.add(
-                    command instanceof OrderCommand.Place place
-                            ? place(place, now)
-                            : change((OrderCommand.Change) command, now));
+            outcomes.add(Outcome.of(() -> command instanceof OrderCommand.Place place
+                    ? place(place)
+                    : change((OrderCommand.Change) command)));
         }
     }
 
@@ -41,13 +47,17 @@ public final class OrderBatch {
         return outcomes;
     }
 
+    public List<Change> changes() {
+        return changes;
+    }
+
     /** Every version that the batch made, in order. */
     public List<Order> versions() {
-        return versions;
+        return changes.stream().map(Change::order).toList();
     }
 
     public List<Message> announcements(Topics topics) {
-        return Stream.concat(versions.stream(), repeated.stream())
+        return Stream.concat(versions().stream(), repeated.stream())
                 .map(topics::announcement)
                 .toList();
     }
@@ -60,34 +70,39 @@ public final class OrderBatch {
         return orders;
     }
 
-    private Outcome<Order> place(OrderCommand.Place place, Instant now) {
+    private Outcome<Order> place(OrderCommand.Place place) {
         var repeat = claims.repeat(place.key(), orders);
         if (repeat != null) {
             return repeat;
         }
-        var order = OrderRules.place(place, IDS.create().toString(), now);
+        var order = apply(
+                null,
+                OrderRules.place(place, now),
+                new Aggregate.Stamp(IDS.create().toString(), 1, now));
         claims.claim(place.key(), order.id());
-        keep(order);
         return new Outcome.Created<>(order);
     }
 
-    private Outcome<Order> change(OrderCommand.Change command, Instant now) {
+    private Outcome<Order> change(OrderCommand.Change command) {
         var order = orders.get(command.orderId());
         if (order == null) {
-            return new Outcome.Refused<>(Refusal.notFound("order", command.orderId()));
+            throw Refusal.notFound("order", command.orderId());
         }
-        if (command instanceof OrderCommand.Announce) {
+        if (command instanceof OrderCommand.Act act && act.action() == OrderCommand.Action.ANNOUNCE) {
             repeated.add(order);
         }
-        var outcome = OrderRules.decide(order, command, now);
-        if (outcome instanceof Outcome.Done<Order> done && done.value().version() > order.version()) {
-            keep(done.value());
-        }
-        return outcome;
+        // If the clock has stepped back, the order's time stands still.
+        var next = new Aggregate.Stamp(
+                order.id(), order.version() + 1, now.isAfter(order.updatedAt()) ? now : order.updatedAt());
+        return new Outcome.Done<>(OrderRules.decide(order, command, now)
+                .map(event -> apply(order, event, next))
+                .orElse(order));
     }
 
-    private void keep(Order order) {
+    private Order apply(@Nullable Order before, OrderEvent event, Aggregate.Stamp stamp) {
+        var order = OrderEvent.apply(before, event, stamp);
         orders.put(order.id(), order);
-        versions.add(order);
+        changes.add(new Change(event, order));
+        return order;
     }
 }

@@ -3,19 +3,24 @@ package io.evenkeel.shop.order;
 import io.evenkeel.pattern.idempotency.IdempotencyKey;
 import io.evenkeel.shop.messages.Order.Item;
 import io.evenkeel.shop.messages.Reply;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Something that makes or changes an order. */
 public sealed interface OrderCommand {
-    record Place(IdempotencyKey key, String userId, List<Item> items, long amount) implements OrderCommand {
+    record Place(IdempotencyKey key, String userId, List<Item> items, long amount, Optional<Duration> payWithin)
+            implements OrderCommand {
         /** Throws a {@link Refusal} if the sums do not fit 64 bits. */
-        public static Place of(String key, String userId, List<Item> items) {
-            var content = List.of(
+        public static Place of(String key, String userId, List<Item> items, Optional<Duration> payWithin) {
+            var content = new ArrayList<Object>(List.of(
                     userId,
                     items.stream()
                             .map(item -> List.of(item.sku(), item.quantity(), item.unitPrice()))
-                            .toList());
-            return new Place(IdempotencyKey.of(key, content), userId, items, OrderRules.amount(items));
+                            .toList()));
+            payWithin.ifPresent(time -> content.add(time.toSeconds()));
+            return new Place(IdempotencyKey.of(key, content), userId, items, OrderRules.amount(items), payWithin);
         }
     }
 
@@ -24,15 +29,27 @@ public sealed interface OrderCommand {
         String orderId();
     }
 
-    record Cancel(String orderId) implements Change {}
+    record Pay(String orderId, String account) implements Change {}
 
-    /** Announces the order again as it is, at the same version. */
-    record Announce(String orderId) implements Change {}
+    /** A command that says nothing but what to do. */
+    record Act(String orderId, Action action) implements Change {}
 
     record TakeReply(Reply reply) implements Change {
         @Override
         public String orderId() {
             return reply.orderId();
         }
+    }
+
+    enum Action {
+        SHIP,
+        DELIVER,
+        CANCEL,
+        /** Cancels it if its time to pay is up. */
+        TIME_OUT,
+        /** Announces it again as it is, at the same version. */
+        ANNOUNCE,
+        /** Changes nothing, but lets the strategy catch up with the order. */
+        TOUCH
     }
 }

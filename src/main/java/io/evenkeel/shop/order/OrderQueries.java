@@ -26,7 +26,7 @@ public final class OrderQueries {
     /** A page ends early rather than take more than this. */
     private static final int PAGE_BYTES = 8 << 20;
 
-    private static final Sql COLUMNS = OrderStore.columns(Sql.of("items"));
+    private static final Sql COLUMNS = OrderTable.columns(Sql.of("items"));
 
     /** Which orders to list, newest first. A filter that is null lets all pass. */
     public record Listing(@Nullable String userId, Order.@Nullable Status status, Page.Request page) {}
@@ -40,26 +40,24 @@ public final class OrderQueries {
     public static Future<Map<String, OrderHead>> heads(Session session, Collection<String> ids) {
         return session.byKey(
                 ids,
-                wanted ->
-                        Sql.of("SELECT id, version, status FROM orders FORCE INDEX (PRIMARY) WHERE id IN (?)", wanted),
-                row -> new OrderHead(row.getLong(1), Columns.constant(row, 2, Order.Status.class)));
+                wanted -> Sql.of(
+                        "SELECT id, version, status, payment, attempt FROM orders FORCE INDEX (PRIMARY) WHERE id IN (?)",
+                        wanted),
+                row -> new OrderHead(
+                        row.getLong(1),
+                        Columns.constant(row, 2, Order.Status.class),
+                        Columns.constant(row, 3, Order.Payment.class),
+                        row.getValue(4) != null));
     }
 
     /** The orders up to the one that is newest now, so that a walk under load ends. */
     public static Future<Walk<Order>> walk(Session session) {
         return session.first(Sql.of("SELECT id FROM orders ORDER BY id DESC LIMIT 1"), row -> row.getBuffer(0))
-                .map(last -> new Walk<>(
-                        Sql.name("orders"),
-                        Sql.of("id <= ?", last.orElse(Buffer.buffer())),
-                        Sql.name("id"),
-                        COLUMNS,
-                        Sql.of("LENGTH(items)"),
-                        OrderStore::read));
+                .map(last -> OrderTable.TABLE.walk().where(Sql.of("id <= ?", last.orElse(Buffer.buffer()))));
     }
 
     Future<Order> find(String id) {
-        return database.first(Sql.of("SELECT ? FROM orders WHERE id = ?", COLUMNS, id), OrderStore::read)
-                .map(found -> found.orElseThrow(() -> Refusal.notFound("order", id)));
+        return OrderTable.TABLE.find(database, id).map(found -> found.orElseThrow(() -> Refusal.notFound("order", id)));
     }
 
     /** Those of the orders that wait for no other service. */
@@ -93,7 +91,7 @@ public final class OrderQueries {
                                             COLUMNS,
                                             ids.items(),
                                             filter),
-                                    OrderStore::read)
+                                    OrderTable::read)
                             .map(orders -> new Page<>(orders, ids.next()));
         });
     }

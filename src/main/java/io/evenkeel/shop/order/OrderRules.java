@@ -1,6 +1,5 @@
 package io.evenkeel.shop.order;
 
-import io.evenkeel.infra.async.Outcome;
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Order.Item;
@@ -10,8 +9,9 @@ import io.evenkeel.shop.messages.Order.Status;
 import io.evenkeel.shop.messages.Reply;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
-/** How an order changes, under every strategy. A command that is repeated gives the order back as it is. */
+/** How an order changes, under every strategy. A command that is repeated, or comes too late to matter, causes no event. */
 public final class OrderRules {
     private OrderRules() {}
 
@@ -27,37 +27,104 @@ public final class OrderRules {
         }
     }
 
-    public static Order place(OrderCommand.Place place, String id, Instant now) {
-        return new Order(
-                id, place.userId(), place.items(), place.amount(), Status.PENDING, Payment.UNPAID, null, 1, now, now);
+    static OrderEvent place(OrderCommand.Place place, Instant now) {
+        return new OrderEvent.Created(
+                place.userId(),
+                place.items(),
+                place.amount(),
+                place.payWithin().map(now::plus).orElse(null));
     }
 
-    public static Outcome<Order> decide(Order order, OrderCommand.Change command, Instant now) {
-        if (command instanceof OrderCommand.TakeReply taken && taken.reply() instanceof Reply.StockDecided stock) {
-            return new Outcome.Done<>(takeVerdict(order, stock.verdict(), now));
+    /** Throws a {@link Refusal} if the order is not in a state for the command. */
+    static Optional<OrderEvent> decide(Order order, OrderCommand.Change command, Instant now) {
+        if (command instanceof OrderCommand.Pay pay) {
+            return pay(order, pay.account(), now);
         }
-        return command instanceof OrderCommand.Cancel ? cancel(order, now) : new Outcome.Done<>(order);
+        if (command instanceof OrderCommand.TakeReply taken) {
+            return taken.reply() instanceof Reply.StockDecided stock
+                    ? take(order, stock)
+                    : take(order, (Reply.PaymentDecided) taken.reply());
+        }
+        return switch (((OrderCommand.Act) command).action()) {
+            case SHIP -> ship(order);
+            case DELIVER -> deliver(order);
+            case CANCEL -> cancel(order, Reason.BY_CUSTOMER);
+            case TIME_OUT -> isOverdue(order, now) ? cancel(order, Reason.PAYMENT_TIMEOUT) : Optional.empty();
+            case ANNOUNCE, TOUCH -> Optional.empty();
+        };
     }
 
     /** The verdict counts only while the order waits for it. If it was cancelled first, stock will hear of that and undo. */
-    private static Order takeVerdict(Order order, Reply.Verdict verdict, Instant now) {
+    private static Optional<OrderEvent> take(Order order, Reply.StockDecided reply) {
         if (order.status() != Status.PENDING) {
-            return order;
+            return Optional.empty();
         }
-        return switch (verdict) {
-            case DEDUCTED -> order.with(Status.CONFIRMED, null, now);
-            case OUT_OF_STOCK -> order.with(Status.CANCELLED, Reason.OUT_OF_STOCK, now);
-            case UNKNOWN_PRODUCT -> order.with(Status.CANCELLED, Reason.UNKNOWN_PRODUCT, now);
+        return switch (reply.verdict()) {
+            case DEDUCTED -> Optional.of(new OrderEvent.Confirmed());
+            case OUT_OF_STOCK -> cancel(order, Reason.OUT_OF_STOCK);
+            case UNKNOWN_PRODUCT -> cancel(order, Reason.UNKNOWN_PRODUCT);
         };
     }
 
-    private static Outcome<Order> cancel(Order order, Instant now) {
+    /** The ledger's answer counts only while the attempt that it names waits for it. */
+    private static Optional<OrderEvent> take(Order order, Reply.PaymentDecided reply) {
+        if (order.payment() != Payment.PENDING
+                || order.attempt() == null
+                || order.attempt().number() != reply.attempt()) {
+            return Optional.empty();
+        }
+        return Optional.of(reply.approved() ? new OrderEvent.Paid() : new OrderEvent.PaymentDeclined());
+    }
+
+    private static Optional<OrderEvent> pay(Order order, String account, Instant now) {
+        if (order.payment() == Payment.PENDING || order.payment() == Payment.PAID) {
+            return Optional.empty();
+        }
+        if (order.status() == Status.CANCELLED || isOverdue(order, now)) {
+            throw Refusal.wrongState(
+                    order.status() == Status.CANCELLED ? "The order is CANCELLED" : "The time to pay the order is up");
+        }
+        return Optional.of(new OrderEvent.PaymentRequested(
+                new Order.Attempt(order.attempt() == null ? 1 : order.attempt().number() + 1, account)));
+    }
+
+    private static Optional<OrderEvent> ship(Order order) {
+        if (order.status() == Status.SHIPPED || order.status() == Status.DELIVERED) {
+            return Optional.empty();
+        }
+        if (order.status() != Status.CONFIRMED || order.payment() != Payment.PAID) {
+            throw Refusal.wrongState("Shipping needs an order that is CONFIRMED and PAID, and this one is "
+                    + order.status() + " and " + order.payment());
+        }
+        return Optional.of(new OrderEvent.Shipped());
+    }
+
+    private static Optional<OrderEvent> deliver(Order order) {
         return switch (order.status()) {
-            case PENDING, CONFIRMED -> new Outcome.Done<>(order.with(Status.CANCELLED, Reason.BY_CUSTOMER, now));
-            case CANCELLED -> new Outcome.Done<>(order);
-            case SHIPPED, DELIVERED ->
-                new Outcome.Refused<>(
-                        Refusal.wrongState("The order is " + order.status() + ", and can no longer be cancelled"));
+            case SHIPPED -> Optional.of(new OrderEvent.Delivered());
+            case DELIVERED -> Optional.empty();
+            case PENDING, CONFIRMED, CANCELLED ->
+                throw Refusal.wrongState("The order is " + order.status() + ", and not SHIPPED");
         };
+    }
+
+    /** Whatever the reason, an attempt that is under way is called off and money that was paid goes back. The ledger follows. */
+    private static Optional<OrderEvent> cancel(Order order, Reason reason) {
+        var payment =
+                switch (order.payment()) {
+                    case PENDING -> Payment.UNPAID;
+                    case PAID -> Payment.REFUNDED;
+                    case UNPAID, DECLINED, REFUNDED -> order.payment();
+                };
+        return switch (order.status()) {
+            case PENDING, CONFIRMED -> Optional.of(new OrderEvent.Cancelled(reason, payment));
+            case CANCELLED -> Optional.empty();
+            case SHIPPED, DELIVERED ->
+                throw Refusal.wrongState("The order is " + order.status() + ", and can no longer be cancelled");
+        };
+    }
+
+    private static boolean isOverdue(Order order, Instant now) {
+        return order.payBy() != null && !now.isBefore(order.payBy()) && order.payment() != Payment.PAID;
     }
 }

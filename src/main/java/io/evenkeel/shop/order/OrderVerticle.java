@@ -13,6 +13,8 @@ import io.evenkeel.infra.bus.Address;
 import io.evenkeel.infra.bus.Desk;
 import io.evenkeel.infra.data.Page;
 import io.evenkeel.infra.db.Database;
+import io.evenkeel.pattern.eventstore.Rebuild;
+import io.evenkeel.pattern.eventstore.StoredEvent;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.outbox.Outbox;
@@ -37,20 +39,24 @@ public final class OrderVerticle extends VerticleBase implements Starting {
     public static final Address<Patient<OrderCommand>, Outcome<Order>> COMMAND = new Address<>(KIND, "order.command");
     public static final Address<Patient<String>, Order> FIND = new Address<>(KIND, "order.find");
     public static final Address<OrderQueries.Listing, Page<Order>> LIST = new Address<>(KIND, "order.list");
+    public static final Address<OrderHistory.AsOf, Order> AS_OF = new Address<>(KIND, "order.asOf");
+    public static final Address<OrderHistory.Events, Page<StoredEvent.Shown>> EVENTS =
+            new Address<>(KIND, "order.events");
+    public static final Address<String, Rebuild.Step> REBUILD = new Address<>(KIND, "order.rebuild");
     public static final Address<List<String>, Void> ANNOUNCE = new Address<>(KIND, "order.announce");
     /** Succeeds if a write would be accepted now. */
     public static final Address<Duration, Void> PROBE = new Address<>(KIND, "order.probe");
 
-    /** For new orders, changes, replies and what is done again. Reads have a pool of their own, so that they never delay a commit. */
+    /** For new orders, changes, replies, and the rarer rest. Reads have a pool of their own, so that they never delay a commit. */
     private static final int WRITERS = 4;
 
     private static final int READERS = 4;
-    /** About what an order, and each of its items beside the sku, takes in the table and in a message together. */
-    private static final int ORDER_BYTES = 512;
+    /** About what an order, and each of its items beside the sku, takes in the table, a message and an event together. */
+    private static final int ORDER_BYTES = 768;
 
-    private static final int ITEM_BYTES = 96;
-    /** The most that a character of a sku can take in both, escaped. */
-    private static final int CHAR_BYTES = 12;
+    private static final int ITEM_BYTES = 144;
+    /** The most that a character of a sku can take in all three, escaped. */
+    private static final int CHAR_BYTES = 18;
 
     private final Wiring wiring;
     private final Strategy.Factory strategies;
@@ -75,6 +81,8 @@ public final class OrderVerticle extends VerticleBase implements Starting {
         var changing = new Batcher<OrderCommand, Outcome<Order>>(
                 context, wiring.batchSize(), OrderVerticle::weigh, commands -> commit(strategy, commands));
 
+        var history = new OrderHistory(strategy, readers, changing::submit);
+
         var consumer = wiring.consume(
                 context, wiring.topics().forOrders(), new FailedMessages(KIND, database), messages -> commit(
                                 strategy,
@@ -87,6 +95,15 @@ public final class OrderVerticle extends VerticleBase implements Starting {
                 .compose(ignored -> strategy.started())
                 .onComplete(working);
         shutdown.add(new Loop(context, wiring.troubles(), KIND + " waiters", waiters::poll).start(), Loop::stop);
+        shutdown.add(
+                new Loop(
+                                context,
+                                wiring.troubles(),
+                                KIND + " deadlines",
+                                () -> Deadlines.sweep(
+                                        database, ids -> actOnAll(strategy, ids, OrderCommand.Action.TIME_OUT)))
+                        .start(),
+                Loop::stop);
         shutdown.add(new Desk(vertx), Desk::close)
                 .answer(COMMAND, ask -> (ask.request() instanceof OrderCommand.Place ? placing : changing)
                         .submit(ask.request())
@@ -94,7 +111,10 @@ public final class OrderVerticle extends VerticleBase implements Starting {
                                 waiters.await(outcome.value(), ask.patience()).map(outcome::with)))
                 .answer(FIND, ask -> queries.find(ask.request()).compose(order -> waiters.await(order, ask.patience())))
                 .answer(LIST, queries::list)
-                .answer(ANNOUNCE, ids -> announce(strategy, ids))
+                .answer(AS_OF, history::asOf)
+                .answer(EVENTS, history::events)
+                .answer(REBUILD, history::rebuild)
+                .answer(ANNOUNCE, ids -> actOnAll(strategy, ids, OrderCommand.Action.ANNOUNCE))
                 .answer(PROBE, limit -> Futures.within(limit, "The orders database", readers.checkWritable())
                         .compose(ignored -> Futures.within(limit, "The broker", strategy.checkReady())));
         shutdown.add(waiters, Waiters::close);
@@ -119,16 +139,18 @@ public final class OrderVerticle extends VerticleBase implements Starting {
                 .map(OrderBatch::outcomes);
     }
 
-    /** An order that cannot even be loaded is left to the audit, and must not keep the others from being mended. */
-    private Future<Void> announce(Strategy strategy, List<String> ids) {
+    /** An order that cannot even be loaded is left to the audit, and must not hold up the others. */
+    private Future<Void> actOnAll(Strategy strategy, List<String> ids, OrderCommand.Action action) {
         return Bisection.run(
                 ids,
                 some -> commit(
                                 strategy,
-                                some.stream().map(OrderCommand.Announce::new).toList())
+                                some.stream()
+                                        .map(id -> new OrderCommand.Act(id, action))
+                                        .toList())
                         .mapEmpty(),
                 (id, failure) -> {
-                    wiring.troubles().report("announcing an order again", failure);
+                    wiring.troubles().report(KIND + " " + action, failure);
                     return succeededFuture();
                 });
     }

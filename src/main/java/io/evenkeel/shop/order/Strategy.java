@@ -18,6 +18,11 @@ public interface Strategy {
     /** Decides the commands and commits the result. Its announcements go out if and only if the commit happens. */
     Future<OrderBatch> commit(List<? extends OrderCommand> commands);
 
+    /** Whether orders have a history. */
+    default boolean keepsEvents() {
+        return false;
+    }
+
     /** Completes once the strategy can commit for the first time. */
     default Future<Void> started() {
         return succeededFuture();

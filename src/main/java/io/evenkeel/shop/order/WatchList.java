@@ -2,6 +2,7 @@ package io.evenkeel.shop.order;
 
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.infra.async.Budget;
 import io.evenkeel.infra.data.Json;
@@ -10,6 +11,7 @@ import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.db.Transaction;
 import io.vertx.core.Future;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,9 @@ import java.util.function.Function;
 public final class WatchList {
     /** What a new row waits for: that any service has come that far. */
     public static final String ANYONE = "";
+
+    /** What a row waits for while a message of its orders is parked or a dead letter. */
+    public static final String HELD = "held";
 
     private static final int MAX_ROWS = 2_000;
     private static final int MAX_ORDERS = 4_000;
@@ -110,11 +115,30 @@ public final class WatchList {
                         > MAX_ORDERS / 2;
     }
 
-    /** Every committed change before this time has been found agreed or overdue. Later ones may be in flight. */
-    public Future<Instant> horizon() {
+    /**
+     * Which changes may still be in flight.
+     *
+     * @param time every committed change before it has been found agreed or overdue
+     * @param held but for these orders, whose messages are parked or dead letters
+     */
+    public record Horizon(Instant time, Set<String> held) {}
+
+    /** A few held orders are named one by one, so that an old dead letter does not excuse every later order. */
+    public Future<Horizon> horizon() {
+        return due(HELD, Instant.now().plus(Duration.ofDays(1)))
+                .compose(held -> oldest(mayBeMore(held) ? Sql.of("TRUE") : Sql.of("waits_for <> ?", HELD))
+                        .map(time -> new Horizon(
+                                time,
+                                held.values().stream()
+                                        .flatMap(watch -> watch.versions().keySet().stream())
+                                        .collect(toSet()))));
+    }
+
+    private Future<Instant> oldest(Sql condition) {
         return database.first(
                         Sql.of(
-                                "SELECT changed_at FROM watch_list FORCE INDEX (by_age) WHERE round = 0 ORDER BY changed_at LIMIT 1"),
+                                "SELECT changed_at FROM watch_list FORCE INDEX (by_age) WHERE round = 0 AND ? ORDER BY changed_at LIMIT 1",
+                                condition),
                         row -> Columns.time(row, 0))
                 .map(oldest -> oldest.orElse(Instant.MAX));
     }

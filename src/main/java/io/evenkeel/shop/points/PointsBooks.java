@@ -4,12 +4,14 @@ import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.db.Walk;
 import io.evenkeel.pattern.inbox.Inbox;
+import io.evenkeel.pattern.inbox.Inbox.Entry;
 import io.evenkeel.shop.messages.Books;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.OrderHead;
+import io.evenkeel.shop.messages.Reckoning;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The books of points: each user has just what their orders have awarded. */
 public final class PointsBooks implements Books<Award> {
@@ -19,13 +21,8 @@ public final class PointsBooks implements Books<Award> {
     }
 
     @Override
-    public String subject() {
-        return "user";
-    }
-
-    @Override
-    public String unit() {
-        return "points";
+    public boolean isAwaitedBy(OrderHead order) {
+        return false;
     }
 
     @Override
@@ -34,27 +31,27 @@ public final class PointsBooks implements Books<Award> {
     }
 
     @Override
-    public Optional<Difference> compare(Order order, @Nullable Award record) {
+    public Optional<Difference> compare(Order order, Award record) {
         var due = new Award(order.userId(), PointsRules.due(order));
-        return due.equals(record)
-                ? Optional.empty()
-                : Optional.of(new Difference(describe(due), record == null ? "no record" : describe(record)));
+        return due.equals(record) ? Optional.empty() : Optional.of(new Difference(describe(due), describe(record)));
     }
 
     @Override
-    public Map<String, Long> postings(Award record) {
-        return Map.of(record.userId(), record.points());
-    }
-
-    @Override
-    public Walk<Total> totals() {
-        return new Walk<>(
+    public Reckoning<Entry<Award>> reckoning() {
+        var balances = new Walk<>(
                 Sql.name("balances"),
                 Sql.of("TRUE"),
-                Sql.name("user_id"),
+                List.of(Sql.name("user_id")),
                 Sql.of("user_id, points"),
                 Sql.of("0"),
-                row -> new Total(Columns.text(row, 0), row.getBigDecimal(1).toBigInteger(), Optional.empty()));
+                row -> new Reckoning.Total(
+                        Columns.text(row, 0), row.getBigDecimal(1).toBigInteger()));
+        return new Reckoning<>(
+                "user",
+                "points",
+                inbox().walk(),
+                entry -> Map.of(entry.effect().userId(), entry.effect().points()),
+                balances);
     }
 
     private static String describe(Award award) {

@@ -11,7 +11,6 @@ import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.bus.Address;
 import io.evenkeel.infra.bus.Desk;
 import io.evenkeel.infra.data.Page;
-import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
@@ -80,14 +79,9 @@ public final class StockVerticle extends VerticleBase implements Starting {
         var orders = Topics.read(messages, Order.class).stream()
                 .filter(order -> StockRules.concerns(order.status()))
                 .toList();
-        if (orders.isEmpty()) {
-            return succeededFuture();
-        }
-        return store.handle(orders).compose(replies -> {
-            var now = Times.now();
-            return sender.sendAll(replies.stream()
-                    .map(reply -> wiring.topics().reply(reply, now))
-                    .toList());
-        });
+        return orders.isEmpty()
+                ? succeededFuture()
+                : store.handle(orders)
+                        .compose(replies -> sender.sendAll(wiring.topics().replies(replies)));
     }
 }

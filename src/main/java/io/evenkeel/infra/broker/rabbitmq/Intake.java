@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** One connection's share of a queue: what the broker has pushed and is not yet acknowledged, bounded in messages and in bytes. */
 final class Intake implements TrafficListener {
-    private static final int PREFETCH = 4_000;
+    private static final int PREFETCH = 2_000;
     private static final int MAX_HELD_BYTES = 8 << 20;
     private static final int BATCH_MESSAGES = 2_000;
     private static final int BATCH_BYTES = 2 << 20;

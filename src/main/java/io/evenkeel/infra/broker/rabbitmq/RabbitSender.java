@@ -1,6 +1,7 @@
 package io.evenkeel.infra.broker.rabbitmq;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Connection;
@@ -16,12 +17,15 @@ import io.evenkeel.infra.broker.Sender;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Publishes persistent messages, each of which counts as sent only once a queue has it and the broker has confirmed. */
 final class RabbitSender implements Sender {
@@ -35,22 +39,29 @@ final class RabbitSender implements Sender {
     private static final int MAX_CHANNELS = 1_000;
     private static final int PERSISTENT = 2;
 
-    private record Link(Connection connection, Map<String, ConfirmedChannel> channels) {}
+    private record Link(Connection connection, Socket socket, Map<String, ConfirmedChannel> channels) {
+        /** Saying goodbye blocks too if the broker has stopped reading, so the socket is cut after a while in any case. */
+        void close() {
+            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(this::cut);
+            connection.abort(RabbitSettings.TIMEOUT_MILLIS);
+        }
+
+        private void cut() {
+            try (socket) {
+                socket.setSoLinger(true, 0);
+            } catch (IOException alreadyClosed) {
+                /* The goodbye got through. */
+            }
+        }
+    }
 
     private final String source;
     private final BlockingClient<Link> link;
 
     RabbitSender(Vertx vertx, RabbitSettings settings, Topology topology, String source) {
         this.source = source;
-        // It declares first, as a message that only one of two queues got would be confirmed.
-        this.link = new BlockingClient<>(
-                vertx,
-                settings.toString(),
-                () -> RabbitSettings.connect(settings.factory(), connection -> {
-                    topology.declare(connection);
-                    return new Link(connection, new HashMap<>());
-                }),
-                old -> old.connection().abort(RabbitSettings.TIMEOUT_MILLIS));
+
+        this.link = new BlockingClient<>(vertx, settings.toString(), () -> open(settings, topology), Link::close);
     }
 
     @Override
@@ -64,6 +75,17 @@ final class RabbitSender implements Sender {
     @Override
     public Future<Void> close() {
         return link.close();
+    }
+
+    /** It declares first, as a message that only one of two queues got would be confirmed. */
+    private static Link open(RabbitSettings settings, Topology topology) throws Exception {
+        var socket = new AtomicReference<Socket>();
+        var factory = settings.factory();
+        factory.setSocketConfigurator(factory.getSocketConfigurator().andThen(socket::set));
+        return RabbitSettings.connect(factory, connection -> {
+            topology.declare(connection);
+            return new Link(connection, requireNonNull(socket.get()), new HashMap<>());
+        });
     }
 
     private CompletableFuture<List<Receipt>> handOver(Link open, List<Message> messages) throws IOException {

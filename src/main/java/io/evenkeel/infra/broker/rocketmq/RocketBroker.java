@@ -78,8 +78,14 @@ public final class RocketBroker implements Broker {
                                 address, subscription.group(), subscription.topic(), TIMEOUT_MILLIS)
                         .getOffsetTable()
                         .entrySet()) {
-                    ends.put(queue.getKey().toString(), queue.getValue().getBrokerOffset());
-                    done.put(queue.getKey().toString(), queue.getValue().getConsumerOffset());
+                    long end = queue.getValue().getBrokerOffset();
+                    long read = queue.getValue().getConsumerOffset();
+                    ends.put(queue.getKey().toString(), end);
+                    done.put(
+                            queue.getKey().toString(),
+                            read >= end
+                                    ? read
+                                    : Math.max(read, api.getMinOffset(address, queue.getKey(), TIMEOUT_MILLIS)));
                 }
             }
             return new Position(ends, done);

@@ -2,6 +2,7 @@ package io.evenkeel.infra.broker.rocketmq;
 
 import static io.evenkeel.infra.broker.rocketmq.RocketSettings.TIMEOUT_MILLIS;
 import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNullElse;
 
 import io.evenkeel.infra.async.Futures;
@@ -25,6 +26,7 @@ import org.apache.rocketmq.client.producer.TransactionMQProducer;
 import org.apache.rocketmq.common.message.MessageAccessor;
 import org.apache.rocketmq.common.message.MessageConst;
 import org.apache.rocketmq.common.message.MessageExt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * RocketMQ's transactional messages, many to one local transaction. The client's own method blocks for one message and
@@ -59,6 +61,11 @@ final class RocketHalfMessages implements HalfMessages {
             new ArrayBlockingQueue<>(WAITING_CHECKS),
             new ThreadPoolExecutor.DiscardPolicy());
 
+    private Future<Void> connecting = succeededFuture();
+    private Future<Void> lastVerdict = succeededFuture();
+    /** While the last look found no broker, a send fails at once. */
+    private @Nullable Throwable lastOutage;
+
     RocketHalfMessages(
             Vertx vertx, RocketSettings settings, String source, String group, String topic, CheckBack checkBack) {
         this.source = source;
@@ -78,30 +85,38 @@ final class RocketHalfMessages implements HalfMessages {
 
     @Override
     public Future<Held> send(String transaction, List<Message> messages) {
+        if (lastOutage != null) {
+            return failedFuture(lastOutage);
+        }
         var halves = new ArrayList<Half>();
-        Held held = verdict -> producer.run(client -> conclude(client, halves, verdict));
+        Held held = verdict -> {
+            lastVerdict = producer.run(client -> conclude(client, halves, verdict));
+            return lastVerdict;
+        };
         return producer.start(client -> handOver(client, transaction, messages, halves))
                 .map(held)
-                .recover(failure -> held.conclude(Verdict.ROLL_BACK).transform(ignored -> failedFuture(failure)));
+                .onFailure(failure -> held.conclude(Verdict.ROLL_BACK));
     }
 
+    /** Callers share one look, so that a silent broker does not fill the client's thread with them. */
     @Override
     public Future<Void> connect() {
+        if (connecting.isComplete()) {
+            connecting = look().onComplete(result -> lastOutage = result.cause());
+        }
+        return connecting;
+    }
+
+    @SuppressWarnings("deprecation") // It is the lightest question that a producer can put to the broker itself.
+    private Future<Void> look() {
         return producer.run(client -> {
-            var api = RocketSettings.api(client);
-            for (var broker :
-                    api.getTopicRouteInfoFromNameServer(topic, TIMEOUT_MILLIS).getBrokerDatas()) {
-                api.getMaxOffset(
-                        broker.selectBrokerAddr(),
-                        new org.apache.rocketmq.common.message.MessageQueue(topic, broker.getBrokerName(), 0),
-                        TIMEOUT_MILLIS);
-            }
+            client.maxOffset(queues.of(client, topic).get(0));
         });
     }
 
     @Override
     public Future<Void> close() {
-        return producer.close().onComplete(ignored -> checks.shutdownNow());
+        return lastVerdict.transform(ignored -> producer.close()).onComplete(ignored -> checks.shutdownNow());
     }
 
     private CompletableFuture<Void> handOver(

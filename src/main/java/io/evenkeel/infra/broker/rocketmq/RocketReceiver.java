@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.rocketmq.client.consumer.DefaultLitePullConsumer;
 import org.apache.rocketmq.client.exception.MQClientException;
@@ -35,10 +36,10 @@ final class RocketReceiver implements Receiver {
     private final Supplier<Future<Void>> declare;
     private final BlockingClient<DefaultLitePullConsumer> consumer;
     private final Promise<Void> joined = Promise.promise();
-    /** These belong to the client's thread. */
+
     private final Map<MessageQueue, Long> received = new HashMap<>();
 
-    private final Map<MessageQueue, Long> finished = new HashMap<>();
+    private final Map<MessageQueue, Long> finished = new ConcurrentHashMap<>();
     private long lastCommit = System.nanoTime();
     private boolean declared;
 
@@ -111,17 +112,24 @@ final class RocketReceiver implements Receiver {
         return batch;
     }
 
-    /** The client ignores a queue that has gone to another member. */
-    private void commit(DefaultLitePullConsumer client) {
+    /**
+     * The client ignores a queue that has gone to another member. It keeps the offsets of all others and sends them again
+     * every few seconds, which mends a commit that was lost, or that a broker forgot in a crash.
+     */
+    private void commit(DefaultLitePullConsumer client) throws MQClientException {
         lastCommit = System.nanoTime();
         if (!finished.isEmpty()) {
-            client.commit(finished, true);
+            client.commit(finished, /* persist= */ false);
+            client.getOffsetStore().persistAll(client.assignment());
             finished.clear();
         }
     }
 
+    /** Shutting down stores the offsets. */
     private void stop(DefaultLitePullConsumer client) {
-        commit(client);
+        if (!finished.isEmpty()) {
+            client.commit(Map.copyOf(finished), /* persist= */ false);
+        }
         client.shutdown();
     }
 }

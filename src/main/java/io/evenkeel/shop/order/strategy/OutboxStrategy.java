@@ -1,6 +1,9 @@
 package io.evenkeel.shop.order.strategy;
 
+import static io.vertx.core.Future.succeededFuture;
+
 import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Transaction;
 import io.evenkeel.shop.messages.Wiring;
 import io.evenkeel.shop.order.OrderBatch;
 import io.evenkeel.shop.order.OrderCommand;
@@ -10,12 +13,21 @@ import io.evenkeel.shop.order.Strategy;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** The local message table: the announcements are rows in the transaction of the change. */
 public record OutboxStrategy(Context context, Database database, Wiring wiring) implements Strategy {
     @Override
     public Future<OrderBatch> commit(List<? extends OrderCommand> commands) {
-        return database.transaction(transaction -> OrderStore.lockAndDecide(transaction, commands)
+        return commit(commands, (transaction, loaded) -> succeededFuture(loaded.decide()));
+    }
+
+    /** The same, with a {@code decide} that may read and write more in the transaction. */
+    Future<OrderBatch> commit(
+            List<? extends OrderCommand> commands,
+            BiFunction<Transaction, OrderStore.Loaded, Future<OrderBatch>> decide) {
+        return database.transaction(transaction -> OrderStore.lock(transaction, commands)
+                        .compose(loaded -> decide.apply(transaction, loaded))
                         .map(batch -> {
                             OrderStore.save(transaction, batch);
                             OrderVerticle.OUTBOX.add(transaction, batch.announcements(wiring.topics()));

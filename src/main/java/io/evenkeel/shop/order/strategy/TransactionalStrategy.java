@@ -27,7 +27,8 @@ public final class TransactionalStrategy implements Strategy {
 
     @Override
     public Future<OrderBatch> commit(List<? extends OrderCommand> commands) {
-        return sender.commit(() -> OrderStore.decide(database, commands)
+        return sender.commit(() -> OrderStore.read(database, commands)
+                .map(OrderStore.Loaded::decide)
                 .map(batch -> new TransactionalSender.Attempt<>(
                         batch,
                         batch.announcements(topics),

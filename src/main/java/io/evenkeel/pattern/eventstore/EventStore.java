@@ -1,0 +1,94 @@
+package io.evenkeel.pattern.eventstore;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.evenkeel.infra.async.Futures;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.infra.db.Transaction;
+import io.evenkeel.infra.db.Walk;
+import io.vertx.core.Future;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Opens streams for appending. The present state comes from the query table, which the same transactions write, so no
+ * event is read on the way and nothing is cached. A row that is not at its head's version is not believed.
+ */
+public record EventStore<S, E>(Aggregate<S, E> aggregate) {
+    /** Locks the streams, in key order. */
+    public Future<Streams<S, E>> lock(Transaction transaction, Set<String> ids) {
+        return aggregate
+                .table()
+                .lock(transaction, ids)
+                .compose(rows -> open(transaction, ids, rows, /* rowsMayBeAhead= */ false));
+    }
+
+    /**
+     * Locks the streams of rows that the caller has locked. A row that is missing or behind is made anew from its events.
+     *
+     * @param rowsMayBeAhead whether the table is also written without events; such a row is then left to the caller
+     */
+    public Future<Streams<S, E>> open(
+            Transaction transaction, Set<String> ids, Map<String, S> rows, boolean rowsMayBeAhead) {
+        return lockHeads(transaction, ids).compose(heads -> {
+            var states = new HashMap<>(rows);
+            var stale = ids.stream()
+                    .filter(id -> {
+                        long row = rows.containsKey(id)
+                                ? aggregate.table().version().applyAsLong(rows.get(id))
+                                : 0;
+                        long head = heads.getOrDefault(id, Head.NONE).version();
+                        return row < head || (row > head && !rowsMayBeAhead);
+                    })
+                    .toList();
+            stale.forEach(states::remove);
+            var history = new History<>(aggregate, transaction);
+            return Futures.each(stale.stream().filter(heads::containsKey).toList(), id -> history.upTo(
+                                    id, requireNonNull(heads.get(id)))
+                            .onSuccess(state -> states.put(id, state)))
+                    .map(repaired -> {
+                        transaction.write(repaired, aggregate.table()::replace);
+                        return new Streams<>(aggregate, heads, states);
+                    });
+        });
+    }
+
+    /** The heads of all streams, for the audit. */
+    public Walk<Head> heads() {
+        return new Walk<>(
+                Sql.name("streams"),
+                aggregate.isOwnStream(),
+                List.of(Sql.name("stream")),
+                Head.COLUMNS,
+                Sql.of("0"),
+                Head::read);
+    }
+
+    /** The events of all streams, for the audit. */
+    public Walk<StoredEvent> events() {
+        return new Walk<>(
+                Sql.name("events"),
+                aggregate.isOwnStream(),
+                List.of(Sql.name("stream"), Sql.name("version")),
+                StoredEvent.COLUMNS,
+                Sql.of("LENGTH(data)"),
+                StoredEvent::read);
+    }
+
+    Future<Map<String, Head>> lockHeads(Transaction transaction, Collection<String> ids) {
+        return transaction
+                .byKey(
+                        ids.stream().map(aggregate::stream).toList(),
+                        streams -> Sql.of(
+                                "SELECT ? FROM streams FORCE INDEX (PRIMARY) WHERE stream IN (?) FOR UPDATE",
+                                Head.COLUMNS,
+                                streams),
+                        Head::read)
+                .map(heads -> heads.entrySet().stream()
+                        .collect(toMap(head -> aggregate.idOf(head.getKey()), Map.Entry::getValue)));
+    }
+}

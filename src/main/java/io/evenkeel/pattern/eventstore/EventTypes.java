@@ -1,0 +1,58 @@
+package io.evenkeel.pattern.eventstore;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.evenkeel.infra.data.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** The stable names of an aggregate's events, and how each stored shape becomes today's. */
+public final class EventTypes<E> {
+    /**
+     * One type of event. To change its shape, add an upgrade: history keeps the old one, and is upgraded as it is read.
+     *
+     * @param upgrades the first turns revision 1 into 2, and so on
+     */
+    public record Type<E>(String name, Class<? extends E> shape, List<UnaryOperator<ObjectNode>> upgrades) {
+        public static <E> Type<E> of(String name, Class<? extends E> shape) {
+            return new Type<>(name, shape, List.of());
+        }
+
+        int revision() {
+            return upgrades.size() + 1;
+        }
+    }
+
+    private final Map<String, Type<E>> byName;
+    private final Map<Class<?>, Type<E>> byShape;
+
+    public EventTypes(List<Type<E>> types) {
+        this.byName = types.stream().collect(toMap(Type::name, Function.identity()));
+        this.byShape = types.stream().collect(toMap(Type::shape, Function.identity()));
+    }
+
+    Type<E> of(E event) {
+        return requireNonNull(byShape.get(event.getClass()), "The event has no name");
+    }
+
+    E read(StoredEvent stored) {
+        var type = byName.get(stored.type());
+        if (type == null || stored.revision() > type.revision()) {
+            throw new IllegalStateException(
+                    "This release does not know revision " + stored.revision() + " of the event " + stored.type());
+        }
+        if (stored.revision() == type.revision()) {
+            return Json.read(stored.data(), type.shape());
+        }
+        var data = (ObjectNode) Json.tree(stored.data());
+        for (var upgrade :
+                type.upgrades().subList(stored.revision() - 1, type.upgrades().size())) {
+            data = upgrade.apply(data);
+        }
+        return Json.read(Json.write(data), type.shape());
+    }
+}

@@ -1,0 +1,118 @@
+package io.evenkeel.pattern.eventstore;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
+
+import io.evenkeel.infra.async.Futures;
+import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.data.Json;
+import io.evenkeel.infra.db.Columns;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Session;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.infra.db.Transaction;
+import io.evenkeel.pattern.eventstore.History.Folded;
+import io.vertx.core.Future;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a query table anew from the events, while it is being used. It goes stream by stream and never truncates. A
+ * stream is replayed without a lock, and only its last few events and the write happen under its head's.
+ *
+ * @param rowsMayBeAhead whether the table is also written without events; such a row is left as it is
+ */
+public record Rebuild<S, E>(Aggregate<S, E> aggregate, Database database, boolean rowsMayBeAhead) {
+    private static final int STREAMS = 200;
+    private static final int BYTES = 2 << 20;
+
+    /**
+     * One step of a rebuild.
+     *
+     * @param damaged streams that were left alone, as their events cannot be read or do not end at their head
+     * @param next the id to go on after, or null at the end
+     */
+    public record Step(long rebuilt, long damaged, @Nullable String next) {}
+
+    /** Rebuilds some of the streams after the id {@code after}, which is empty at the start. */
+    public Future<Step> step(String after) {
+        var some = Sql.of(
+                "SELECT stream FROM streams WHERE ? AND stream > ? ORDER BY stream LIMIT ?",
+                aggregate.isOwnStream(),
+                aggregate.stream(after),
+                STREAMS);
+        return database.list(some, row -> aggregate.idOf(Columns.text(row, 0)))
+                .compose(ids -> ids.isEmpty()
+                        ? succeededFuture(new Step(0, 0, null))
+                        : replay(ids, new LinkedHashMap<>(), 0).compose(this::write));
+    }
+
+    /** One after another, until all are replayed or the states fill a transaction. */
+    private Future<Map<String, Folded<S>>> replay(List<String> ids, Map<String, Folded<S>> replayed, long bytes) {
+        if (replayed.size() == ids.size() || bytes > BYTES) {
+            return succeededFuture(replayed);
+        }
+        var id = ids.get(replayed.size());
+        return foldOn(database, id, new Folded<>(null, 0)).compose(folded -> {
+            replayed.put(id, folded);
+            return replay(
+                    ids,
+                    replayed,
+                    bytes
+                            + (folded.state() == null
+                                    ? 0
+                                    : Json.write(folded.state()).length()));
+        });
+    }
+
+    private Future<Step> write(Map<String, Folded<S>> replayed) {
+        var ids = List.copyOf(replayed.keySet());
+        return database.transaction(
+                transaction -> aggregate.table().lockVersions(transaction, ids).compose(rows -> new EventStore<>(
+                                aggregate)
+                        .lockHeads(transaction, ids)
+                        .compose(heads -> {
+                            ToLongFunction<String> head =
+                                    id -> heads.getOrDefault(id, Head.NONE).version();
+                            var wanted = ids.stream()
+                                    .filter(id -> !rowsMayBeAhead || rows.getOrDefault(id, 0L) <= head.applyAsLong(id))
+                                    .toList();
+                            return Futures.each(
+                                            wanted,
+                                            id -> catchUp(
+                                                    transaction,
+                                                    id,
+                                                    requireNonNull(replayed.get(id)),
+                                                    head.applyAsLong(id)))
+                                    .map(states -> {
+                                        var sound = states.stream()
+                                                .flatMap(Optional::stream)
+                                                .toList();
+                                        transaction.write(sound, aggregate.table()::replace);
+                                        return new Step(
+                                                sound.size(),
+                                                (long) states.size() - sound.size(),
+                                                ids.get(ids.size() - 1));
+                                    });
+                        })));
+    }
+
+    private Future<Optional<S>> catchUp(Transaction transaction, String id, Folded<S> replayed, long head) {
+        return (replayed.version() < head && replayed.state() != null
+                        ? foldOn(transaction, id, replayed)
+                        : succeededFuture(replayed))
+                .map(folded -> Optional.ofNullable(folded.version() == head ? folded.state() : null));
+    }
+
+    private Future<Folded<S>> foldOn(Session session, String id, Folded<S> start) {
+        return new History<>(aggregate, session)
+                .toTheEnd(id, start)
+                .recover(failure ->
+                        failure instanceof Outage ? failedFuture(failure) : succeededFuture(new Folded<>(null, 0)));
+    }
+}

@@ -1,0 +1,117 @@
+package io.evenkeel.shop.ledger;
+
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.infra.db.Walk;
+import io.evenkeel.pattern.eventstore.Aggregate;
+import io.evenkeel.pattern.inbox.Inbox;
+import io.evenkeel.pattern.inbox.Inbox.Entry;
+import io.evenkeel.shop.ledger.Transfer.Status;
+import io.evenkeel.shop.messages.Books;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.OrderHead;
+import io.evenkeel.shop.messages.Reckoning;
+import io.evenkeel.shop.messages.Reckoning.Total;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The ledger's books: an order is charged exactly while it is paid, and each account is the sum of its transfers. As
+ * every transfer takes from one account what it gives to another, the balances then add up to zero.
+ */
+public final class LedgerBooks implements Books<Charge> {
+    private static final Walk<Account> ACCOUNTS = LedgerTables.ACCOUNTS.table().walk();
+    private static final Walk<Transfer> TRANSFERS =
+            LedgerTables.TRANSFERS.table().walk();
+
+    @Override
+    public Inbox<Charge> inbox() {
+        return LedgerStore.INBOX;
+    }
+
+    @Override
+    public boolean isAwaitedBy(OrderHead order) {
+        return order.payment() == Order.Payment.PENDING;
+    }
+
+    @Override
+    public boolean concerns(OrderHead order) {
+        return order.payAttempted();
+    }
+
+    @Override
+    public Optional<Difference> compare(Order order, Charge record) {
+        boolean paid = order.payment() == Order.Payment.PAID;
+        boolean agrees = paid
+                ? record.stage() == Charge.Stage.PAID && record.amount() == order.amount()
+                : record.stage() == Charge.Stage.DECLINED || record.stage() == Charge.Stage.UNDONE;
+        return agrees
+                ? Optional.empty()
+                : Optional.of(new Difference(
+                        paid ? order.amount() + " PAID" : "nothing frozen or paid",
+                        record.amount() + " " + record.stage()));
+    }
+
+    @Override
+    public Reckoning<Entry<Charge>> reckoning() {
+        var ofOrders = TRANSFERS
+                .where(Sql.of("id LIKE ?", Transfer.OF_ORDER + "%"))
+                .map(transfer -> new Total(
+                        transfer.id(),
+                        BigInteger.valueOf(amountIf(transfer, Status.POSTED) - amountIf(transfer, Status.HELD))));
+        return new Reckoning<>(
+                "transfer",
+                "paid (or, if negative, frozen)",
+                inbox().walk(),
+                entry -> Map.of(
+                        entry.effect().transfer(),
+                        entry.effect().stage() == Charge.Stage.FROZEN
+                                ? -entry.effect().amount()
+                                : entry.effect().amount()),
+                ofOrders);
+    }
+
+    @Override
+    public List<Reckoning<?>> otherReckonings() {
+        return List.of(
+                new Reckoning<>(
+                        "account",
+                        "as its balance",
+                        TRANSFERS,
+                        LedgerBooks::balancePostings,
+                        ACCOUNTS.map(account -> new Total(account.id(), account.balance(), flaw(account)))),
+                new Reckoning<>(
+                        "account",
+                        "frozen",
+                        TRANSFERS,
+                        transfer -> transfer.terms() == null
+                                ? Map.of()
+                                : Map.of(transfer.terms().from(), amountIf(transfer, Status.HELD)),
+                        ACCOUNTS.map(account -> new Total(account.id(), account.frozen()))));
+    }
+
+    @Override
+    public List<Aggregate<?, ?>> aggregates() {
+        return List.of(LedgerTables.ACCOUNTS, LedgerTables.TRANSFERS);
+    }
+
+    private static Map<String, Long> balancePostings(Transfer transfer) {
+        long amount = amountIf(transfer, Status.POSTED);
+        return transfer.terms() == null
+                ? Map.of()
+                : Map.of(transfer.terms().from(), -amount, transfer.terms().to(), amount);
+    }
+
+    private static long amountIf(Transfer transfer, Status status) {
+        return transfer.terms() != null && transfer.status() == status
+                ? transfer.terms().amount()
+                : 0;
+    }
+
+    private static Optional<Difference> flaw(Account account) {
+        return account.canSpare(0)
+                ? Optional.empty()
+                : Optional.of(new Difference("no overdraft", account.available() + " available"));
+    }
+}

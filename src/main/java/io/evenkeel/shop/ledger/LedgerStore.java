@@ -1,0 +1,102 @@
+package io.evenkeel.shop.ledger;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.evenkeel.infra.async.Outcome;
+import io.evenkeel.infra.data.Times;
+import io.evenkeel.infra.db.Columns;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.infra.db.Transaction;
+import io.evenkeel.pattern.eventstore.EventStore;
+import io.evenkeel.pattern.inbox.Inbox;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Reply;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The ledger's database. A batch locks its transfers and then their accounts, each in key order. */
+final class LedgerStore {
+    static final Inbox<Charge> INBOX = new Inbox<>("ledger", Charge.class);
+    private static final int EXPIRY_BATCH = 500;
+
+    private final Database database;
+
+    LedgerStore(Database database) {
+        this.database = database;
+    }
+
+    Future<List<Outcome<Account>>> open(List<LedgerVerticle.Open> commands) {
+        var accounts = commands.stream().map(LedgerVerticle.Open::id).collect(toSet());
+        return database.transaction(transaction -> change(transaction, Set.of(), accounts, ledger -> commands.stream()
+                .map(open -> Outcome.of(() -> ledger.open(open.id(), open.overdraft())))
+                .toList()));
+    }
+
+    Future<List<Outcome<Transfer>>> apply(List<TransferCommand> commands) {
+        var transfers = commands.stream().map(TransferCommand::id).collect(toSet());
+        var accounts = commands.stream()
+                .flatMap(command -> command instanceof TransferCommand.Make make
+                        ? Stream.of(make.terms().from(), make.terms().to())
+                        : Stream.empty())
+                .collect(toSet());
+        return database.transaction(transaction -> change(transaction, transfers, accounts, ledger -> commands.stream()
+                .map(command -> Outcome.of(() -> ledger.apply(command)))
+                .toList()));
+    }
+
+    /** Commits the effect of orders that have an attempt to pay, and returns the replies that are owed. */
+    Future<List<Reply>> handle(List<Order> orders) {
+        var transfers = orders.stream().map(PaymentRules::transferOf).collect(toSet());
+        var accounts = Stream.concat(
+                        Stream.of(Account.SHOP), orders.stream().map(order -> requireNonNull(order.attempt())
+                                .account()))
+                .collect(toSet());
+        return database.transaction(transaction -> INBOX.lock(
+                        transaction, orders.stream().map(Order::id).toList())
+                .compose(inbox -> change(transaction, transfers, accounts, ledger -> {
+                    var replies = orders.stream()
+                            .flatMap(order -> PaymentRules.handle(order, inbox, ledger).stream())
+                            .toList();
+                    INBOX.save(transaction, inbox);
+                    return replies;
+                })));
+    }
+
+    /** Some of the holds whose time is up. */
+    Future<List<String>> expired() {
+        return database.list(
+                Sql.of(
+                        "SELECT id FROM transfers WHERE expires_at <= ? ORDER BY expires_at LIMIT ?",
+                        Times.now(),
+                        EXPIRY_BATCH),
+                row -> Columns.text(row, 0));
+    }
+
+    private static <T> Future<T> change(
+            Transaction transaction, Set<String> transferIds, Set<String> accountIds, Function<LedgerRules, T> decide) {
+        return new EventStore<>(LedgerTables.TRANSFERS)
+                .lock(transaction, transferIds)
+                .compose(transfers -> {
+                    var involved = transferIds.stream()
+                            .map(transfers::get)
+                            .filter(Objects::nonNull)
+                            .flatMap(Transfer::accounts);
+                    return new EventStore<>(LedgerTables.ACCOUNTS)
+                            .lock(
+                                    transaction,
+                                    Stream.concat(accountIds.stream(), involved).collect(toSet()))
+                            .map(accounts -> {
+                                var result = decide.apply(new LedgerRules(accounts, transfers, Times.now()));
+                                transfers.save(transaction);
+                                accounts.save(transaction);
+                                return result;
+                            });
+                });
+    }
+}

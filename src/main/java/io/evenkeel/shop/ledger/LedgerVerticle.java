@@ -1,0 +1,140 @@
+package io.evenkeel.shop.ledger;
+
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.evenkeel.infra.async.Batcher;
+import io.evenkeel.infra.async.Bisection;
+import io.evenkeel.infra.async.Loop;
+import io.evenkeel.infra.async.Outcome;
+import io.evenkeel.infra.async.Shutdown;
+import io.evenkeel.infra.async.Starting;
+import io.evenkeel.infra.broker.Delivery;
+import io.evenkeel.infra.broker.Sender;
+import io.evenkeel.infra.bus.Address;
+import io.evenkeel.infra.bus.Desk;
+import io.evenkeel.infra.data.Page;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.pattern.eventstore.Rebuild;
+import io.evenkeel.pattern.eventstore.StoredEvent;
+import io.evenkeel.pattern.inbox.Consumer;
+import io.evenkeel.pattern.inbox.FailedMessages;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Topics;
+import io.evenkeel.shop.messages.Wiring;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.VerticleBase;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Serves accounts and transfers, expires holds, and takes the payments of orders. */
+public final class LedgerVerticle extends VerticleBase implements Starting {
+    public static final String KIND = "ledger";
+
+    public record Open(String id, boolean overdraft) {}
+
+    public static final Address<Open, Outcome<Account>> OPEN = new Address<>(KIND, "ledger.open");
+    public static final Address<TransferCommand, Outcome<Transfer>> COMMAND = new Address<>(KIND, "ledger.command");
+    public static final Address<LedgerQueries.AsOf, Account> ACCOUNT = new Address<>(KIND, "ledger.account");
+    public static final Address<LedgerQueries.Events, Page<StoredEvent.Shown>> EVENTS =
+            new Address<>(KIND, "ledger.events");
+    public static final Address<String, LedgerQueries.WithHistory> TRANSFER = new Address<>(KIND, "ledger.transfer");
+    public static final Address<String, Rebuild.Step> REBUILD_ACCOUNTS = new Address<>(KIND, "ledger.rebuild.accounts");
+    public static final Address<String, Rebuild.Step> REBUILD_TRANSFERS =
+            new Address<>(KIND, "ledger.rebuild.transfers");
+
+    /** For accounts, transfers, orders, replays and expiry. Reads have a pool of their own, so that they never delay a commit. */
+    private static final int WRITERS = 5;
+
+    private static final int READERS = 4;
+    /** About what a command's events and rows take. */
+    private static final int COMMAND_BYTES = 2_048;
+
+    private static final Duration EXPIRY_INTERVAL = Duration.ofMillis(500);
+
+    private final Wiring wiring;
+    private final Promise<Void> working = Promise.promise();
+    private final Shutdown shutdown = new Shutdown();
+
+    public LedgerVerticle(Wiring wiring) {
+        this.wiring = wiring;
+    }
+
+    @Override
+    public Future<?> start() {
+        var database = shutdown.add(new Database(vertx, wiring.database(), WRITERS), Database::close);
+        var readers = shutdown.add(database.anotherPool(READERS), Database::close);
+        var sender = shutdown.add(wiring.broker().sender(), Sender::close);
+        var store = new LedgerStore(database);
+        var queries = new LedgerQueries(readers);
+        var consumer = wiring.consume(
+                context,
+                wiring.topics().forLedger(),
+                new FailedMessages(KIND, database),
+                messages -> handle(messages, store, sender));
+        shutdown.add(consumer, Consumer::stop).joined().onComplete(working);
+        shutdown.add(new Loop(context, wiring.troubles(), KIND + " expiry", () -> expire(store)).start(), Loop::stop);
+        shutdown.add(new Desk(vertx), Desk::close)
+                .answer(OPEN, new Batcher<>(context, wiring.batchSize(), open -> COMMAND_BYTES, store::open)::submit)
+                .answer(
+                        COMMAND,
+                        new Batcher<>(context, wiring.batchSize(), command -> COMMAND_BYTES, store::apply)::submit)
+                .answer(ACCOUNT, queries::account)
+                .answer(EVENTS, queries::events)
+                .answer(TRANSFER, queries::transfer)
+                .answer(
+                        REBUILD_ACCOUNTS,
+                        new Rebuild<>(LedgerTables.ACCOUNTS, readers, /* rowsMayBeAhead= */ false)::step)
+                .answer(
+                        REBUILD_TRANSFERS,
+                        new Rebuild<>(LedgerTables.TRANSFERS, readers, /* rowsMayBeAhead= */ false)::step);
+        return succeededFuture();
+    }
+
+    @Override
+    public Future<Void> working() {
+        return working.future();
+    }
+
+    @Override
+    public Future<?> stop() {
+        return shutdown.run();
+    }
+
+    /** An order that no one has tried to pay is nothing to the ledger, and neither is any version before it. Most are not even parsed. */
+    private Future<Void> handle(List<Delivery> messages, LedgerStore store, Sender sender) {
+        var candidates = messages.stream()
+                .filter(message -> message.payload().toString(ISO_8859_1).contains("\"attempt\""))
+                .toList();
+        var orders = Topics.read(candidates, Order.class).stream()
+                .filter(order -> order.attempt() != null)
+                .toList();
+        return orders.isEmpty()
+                ? succeededFuture()
+                : store.handle(orders)
+                        .compose(replies -> sender.sendAll(wiring.topics().replies(replies)));
+    }
+
+    /** A hold that cannot be expired is reported, and does not keep the others frozen. */
+    private Future<Duration> expire(LedgerStore store) {
+        return store.expired().compose(ids -> {
+            var failures = new ArrayList<Throwable>();
+            var commands = ids.stream()
+                    .<TransferCommand>map(id -> new TransferCommand.Act(id, TransferCommand.Action.EXPIRE))
+                    .toList();
+            return ids.isEmpty()
+                    ? succeededFuture(EXPIRY_INTERVAL)
+                    : Bisection.run(
+                                    commands,
+                                    some -> store.apply(some).mapEmpty(),
+                                    (command, failure) -> succeededFuture(failures.add(failure))
+                                            .mapEmpty())
+                            .compose(ignored -> failures.isEmpty()
+                                    ? succeededFuture(Duration.ofMillis(1))
+                                    : failedFuture(failures.get(0)));
+        });
+    }
+}

@@ -1,0 +1,62 @@
+package io.evenkeel.shop.ledger;
+
+import io.evenkeel.pattern.eventstore.Aggregate;
+import io.evenkeel.pattern.eventstore.EventTypes;
+import io.evenkeel.shop.ledger.Transfer.Status;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What can happen to a transfer. */
+public sealed interface TransferEvent {
+    EventTypes<TransferEvent> TYPES = new EventTypes<>(List.of(
+            EventTypes.Type.of("TransferPosted", Posted.class),
+            EventTypes.Type.of("TransferHeld", Held.class),
+            EventTypes.Type.of("TransferConfirmed", Confirmed.class),
+            EventTypes.Type.of("TransferCancelled", Cancelled.class),
+            EventTypes.Type.of("TransferExpired", Expired.class),
+            EventTypes.Type.of("TransferReversed", Reversed.class)));
+
+    record Posted(String from, String to, long amount) implements TransferEvent {}
+
+    record Held(String from, String to, long amount, @Nullable Long timeoutSeconds) implements TransferEvent {}
+
+    record Confirmed() implements TransferEvent {}
+
+    /** It may be the first event of its stream, and then bars the try. */
+    record Cancelled() implements TransferEvent {}
+
+    record Expired() implements TransferEvent {}
+
+    record Reversed() implements TransferEvent {}
+
+    static Transfer apply(@Nullable Transfer before, TransferEvent event, Aggregate.Stamp stamp) {
+        if (event instanceof Posted posted) {
+            return new Transfer(
+                    stamp.id(),
+                    new Transfer.Terms(posted.from(), posted.to(), posted.amount(), false, null),
+                    Status.POSTED,
+                    null,
+                    stamp.version());
+        }
+        if (event instanceof Held held) {
+            var expiresAt = held.timeoutSeconds() == null ? null : stamp.time().plusSeconds(held.timeoutSeconds());
+            return new Transfer(
+                    stamp.id(),
+                    new Transfer.Terms(held.from(), held.to(), held.amount(), true, held.timeoutSeconds()),
+                    Status.HELD,
+                    expiresAt,
+                    stamp.version());
+        }
+        return new Transfer(stamp.id(), before == null ? null : before.terms(), end(event), null, stamp.version());
+    }
+
+    private static Status end(TransferEvent event) {
+        if (event instanceof Confirmed) {
+            return Status.POSTED;
+        }
+        if (event instanceof Cancelled) {
+            return Status.CANCELLED;
+        }
+        return event instanceof Expired ? Status.EXPIRED : Status.REVERSED;
+    }
+}

@@ -1,0 +1,53 @@
+package io.evenkeel.shop.order;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.data.Times;
+import io.evenkeel.infra.db.Columns;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.infra.db.Transaction;
+import io.evenkeel.shop.messages.Order;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+
+/** Times out the orders that are not paid in time. Every order verticle may do so, as a second time changes nothing. */
+final class Deadlines {
+    private static final Duration INTERVAL = Duration.ofMillis(500);
+    private static final int BATCH = 500;
+
+    private Deadlines() {}
+
+    static void add(Transaction transaction, List<Order> orders) {
+        transaction.write(
+                orders.stream().filter(order -> order.payBy() != null).toList(),
+                due -> Sql.of(
+                        "INSERT INTO payment_deadlines (pay_by, order_id) VALUES ?",
+                        Sql.rows(due, order -> Sql.row(order.payBy(), order.id()))));
+    }
+
+    /** One sweep, to be run in a {@link Loop}. It goes by this node's clock, as the rules do. */
+    static Future<Duration> sweep(Database database, Function<List<String>, Future<Void>> timeOut) {
+        return database.list(
+                        Sql.of(
+                                "SELECT order_id, pay_by FROM payment_deadlines WHERE pay_by <= ? ORDER BY pay_by LIMIT ?",
+                                Times.now(),
+                                BATCH),
+                        Function.identity())
+                .compose(due -> {
+                    if (due.isEmpty()) {
+                        return succeededFuture(INTERVAL);
+                    }
+                    var ids = due.stream().map(row -> Columns.text(row, 0)).toList();
+                    var done = Sql.of(
+                            "DELETE FROM payment_deadlines WHERE pay_by <= ? AND order_id IN (?)",
+                            Columns.time(due.get(due.size() - 1), 1),
+                            ids);
+                    return timeOut.apply(ids)
+                            .compose(ignored -> database.write(transaction -> transaction.write(done)))
+                            .map(Duration.ZERO);
+                });
+    }
+}

@@ -1,0 +1,76 @@
+package io.evenkeel.shop.order;
+
+import io.evenkeel.infra.data.Json;
+import io.evenkeel.infra.db.Columns;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.pattern.eventstore.Aggregate;
+import io.evenkeel.pattern.eventstore.QueryTable;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Order.Item;
+import io.vertx.sqlclient.Row;
+import java.util.List;
+
+/** An order as a row. Under event sourcing, this table is the streams' query table. */
+public final class OrderTable {
+    private static final List<String> COLUMNS = List.of(
+            "id",
+            "user_id",
+            "items",
+            "amount",
+            "status",
+            "payment",
+            "reason",
+            "version",
+            "created_at",
+            "updated_at",
+            "attempt",
+            "account",
+            "pay_by");
+    static final int ITEMS = 2;
+
+    static final QueryTable<Order> TABLE = new QueryTable<>(
+            Sql.name("orders"), COLUMNS, Sql.of("LENGTH(items)"), OrderTable::read, OrderTable::row, Order::version);
+    public static final Aggregate<Order, OrderEvent> AGGREGATE =
+            new Aggregate<>("order", Order.class, 1, OrderEvent.TYPES, OrderEvent::apply, TABLE);
+
+    private OrderTable() {}
+
+    /** The columns that {@link #read} takes, with {@code items} standing for the items. */
+    static Sql columns(Sql items) {
+        return Sql.of(String.join(", ", COLUMNS).replace("items", "?"), items);
+    }
+
+    static Order read(Row row) {
+        return new Order(
+                Columns.text(row, 0),
+                Columns.text(row, 1),
+                List.of(Json.read(row.getBuffer(ITEMS), Item[].class)),
+                row.getLong(3),
+                Columns.constant(row, 4, Order.Status.class),
+                Columns.constant(row, 5, Order.Payment.class),
+                row.getValue(6) == null ? null : Columns.constant(row, 6, Order.Reason.class),
+                row.getLong(7),
+                Columns.time(row, 8),
+                Columns.time(row, 9),
+                row.getValue(10) == null ? null : new Order.Attempt(row.getInteger(10), Columns.text(row, 11)),
+                row.getValue(12) == null ? null : Columns.time(row, 12));
+    }
+
+    private static Sql row(Order order) {
+        var attempt = order.attempt();
+        return Sql.row(
+                order.id(),
+                order.userId(),
+                Json.write(order.items()),
+                order.amount(),
+                order.status(),
+                order.payment(),
+                order.reason(),
+                order.version(),
+                order.createdAt(),
+                order.updatedAt(),
+                attempt == null ? null : attempt.number(),
+                attempt == null ? null : attempt.account(),
+                order.payBy());
+    }
+}

@@ -1,0 +1,64 @@
+package io.evenkeel.shop.order.strategy;
+
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.pattern.eventstore.EventStore;
+import io.evenkeel.pattern.eventstore.Streams;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Wiring;
+import io.evenkeel.shop.order.OrderBatch;
+import io.evenkeel.shop.order.OrderCommand;
+import io.evenkeel.shop.order.OrderEvent;
+import io.evenkeel.shop.order.OrderTable;
+import io.evenkeel.shop.order.Strategy;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Objects;
+
+/** An order is its stream. Its events are appended in one transaction with the query table and the outbox row. */
+public final class EventSourcingStrategy implements Strategy {
+    private static final EventStore<Order, OrderEvent> STORE = new EventStore<>(OrderTable.AGGREGATE);
+
+    private final OutboxStrategy outbox;
+
+    public EventSourcingStrategy(Context context, Database database, Wiring wiring) {
+        this.outbox = new OutboxStrategy(context, database, wiring);
+    }
+
+    @Override
+    public Future<OrderBatch> commit(List<? extends OrderCommand> commands) {
+        return outbox.commit(commands, (transaction, loaded) -> STORE.open(
+                        transaction, loaded.changing(), loaded.orders(), /* rowsMayBeAhead= */ true)
+                .map(streams -> {
+                    var orders = new HashMap<>(loaded.orders());
+                    loaded.changing().stream()
+                            .map(streams::get)
+                            .filter(Objects::nonNull)
+                            .forEach(order -> {
+                                orders.put(order.id(), order);
+                                importIfAhead(order, streams);
+                            });
+                    var batch = loaded.with(orders).decide();
+                    batch.changes()
+                            .forEach(change -> streams.append(
+                                    change.order().id(),
+                                    change.event(),
+                                    change.order().updatedAt()));
+                    streams.saveEvents(transaction);
+                    return batch;
+                }));
+    }
+
+    @Override
+    public boolean keepsEvents() {
+        return true;
+    }
+
+    /** An order that was made or changed under another strategy first enters its stream as it is, at its own version. */
+    private static void importIfAhead(Order order, Streams<Order, OrderEvent> streams) {
+        if (order.version() > streams.head(order.id()).version()) {
+            streams.appendAt(order.id(), order.version(), new OrderEvent.Imported(order), order.updatedAt());
+        }
+    }
+}

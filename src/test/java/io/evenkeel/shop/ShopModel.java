@@ -1,0 +1,182 @@
+package io.evenkeel.shop;
+
+import io.evenkeel.infra.db.WorkingSet;
+import io.evenkeel.pattern.eventstore.Streams;
+import io.evenkeel.pattern.idempotency.Claims;
+import io.evenkeel.pattern.inbox.Inbox.Entry;
+import io.evenkeel.shop.ledger.Account;
+import io.evenkeel.shop.ledger.AccountEvent;
+import io.evenkeel.shop.ledger.Charge;
+import io.evenkeel.shop.ledger.LedgerBooks;
+import io.evenkeel.shop.ledger.LedgerRules;
+import io.evenkeel.shop.ledger.LedgerTables;
+import io.evenkeel.shop.ledger.PaymentRules;
+import io.evenkeel.shop.ledger.Transfer;
+import io.evenkeel.shop.ledger.TransferCommand;
+import io.evenkeel.shop.messages.Books;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Reply;
+import io.evenkeel.shop.order.OrderBatch;
+import io.evenkeel.shop.order.OrderCommand;
+import io.evenkeel.shop.order.OrderCommand.Action;
+import io.evenkeel.shop.points.Award;
+import io.evenkeel.shop.points.PointsBooks;
+import io.evenkeel.shop.points.PointsRules;
+import io.evenkeel.shop.stock.Deduction;
+import io.evenkeel.shop.stock.Shelves;
+import io.evenkeel.shop.stock.StockBooks;
+import io.evenkeel.shop.stock.StockRules;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The rules of all services together, with no I/O, and with a broker that loses, repeats and reorders as a seed has it. */
+final class ShopModel {
+    static final long STOCK = 12;
+    static final long FUNDS = 2_500;
+    static final List<String> USERS = List.of("ann", "bob");
+    private static final List<String> SKUS = List.of("a", "b", "c", "a", "b", "c", "unknown");
+
+    final Map<String, Order> orders = new TreeMap<>();
+    final Map<String, Long> available = new HashMap<>(Map.of("a", STOCK, "b", STOCK, "c", STOCK));
+    final Map<String, BigInteger> points = new HashMap<>();
+    final Streams<Account, AccountEvent> accounts = new Streams<>(LedgerTables.ACCOUNTS, Map.of(), Map.of());
+
+    private final Random random;
+    private final LedgerRules ledger =
+            new LedgerRules(accounts, new Streams<>(LedgerTables.TRANSFERS, Map.of(), Map.of()), Instant.EPOCH);
+    private final WorkingSet<Entry<Deduction>> stockInbox = new WorkingSet<>(Map.of());
+    private final WorkingSet<Entry<Award>> pointsInbox = new WorkingSet<>(Map.of());
+    private final WorkingSet<Entry<Charge>> ledgerInbox = new WorkingSet<>(Map.of());
+    private final List<Runnable> undelivered = new ArrayList<>();
+    private final List<Runnable> everSent = new ArrayList<>();
+    private Instant now = Instant.EPOCH;
+
+    ShopModel(long seed) {
+        random = new Random(seed);
+        Stream.of("card", Account.SHOP).forEach(id -> ledger.open(id, true));
+        for (var user : USERS) {
+            ledger.open(user, false);
+            ledger.apply(new TransferCommand.Make(user, new Transfer.Terms("card", user, FUNDS, false, null)));
+        }
+    }
+
+    void anyStep() {
+        now = now.plusSeconds(1);
+        switch (random.nextInt(20)) {
+            case 0 -> place();
+            case 1, 2 ->
+                any(List.copyOf(orders.keySet()))
+                        .ifPresent(id ->
+                                command(new OrderCommand.Pay(id, any(USERS).orElseThrow())));
+            case 3, 4 ->
+                any(List.copyOf(orders.keySet()))
+                        .ifPresent(id -> command(new OrderCommand.Act(
+                                id, any(List.of(Action.values())).orElseThrow())));
+            case 5, 6, 7 -> any(everSent).ifPresent(Runnable::run);
+            case 8 -> any(undelivered).ifPresent(undelivered::remove);
+            default -> deliverOne();
+        }
+    }
+
+    /** Delivers the rest, and does what the reconciler would: it announces again, and only those orders that some service lags on. */
+    void settle() {
+        for (int round = 0; round < 2; round++) {
+            deliverTheRest();
+            orders.values().stream().filter(this::lags).toList().forEach(this::keep);
+        }
+        deliverTheRest();
+    }
+
+    void deliverEverythingAgain() {
+        undelivered.addAll(everSent);
+        deliverTheRest();
+    }
+
+    private boolean lags(Order order) {
+        return lags(order, new StockBooks(), stockInbox)
+                || lags(order, new PointsBooks(), pointsInbox)
+                || lags(order, new LedgerBooks(), ledgerInbox);
+    }
+
+    private static <E> boolean lags(Order order, Books<E> books, WorkingSet<Entry<E>> inbox) {
+        var entry = inbox.get(order.id());
+        return books.isAwaitedBy(order.head())
+                || (books.concerns(order.head()) && (entry == null || entry.version() < order.version()));
+    }
+
+    private void place() {
+        var items = Stream.generate(
+                        () -> new Order.Item(any(SKUS).orElseThrow(), 1L + random.nextInt(3), random.nextInt(500)))
+                .limit(1L + random.nextInt(2))
+                .toList();
+        var payWithin = Optional.of(Duration.ofSeconds(40)).filter(time -> random.nextBoolean());
+        command(OrderCommand.Place.of("key", any(USERS).orElseThrow(), items, payWithin));
+    }
+
+    private void command(OrderCommand command) {
+        new OrderBatch(new Claims(Map.of()), Map.copyOf(orders), List.of(command), now)
+                .versions()
+                .forEach(this::keep);
+    }
+
+    private void keep(Order order) {
+        orders.put(order.id(), order);
+        send(() -> toStock(order));
+        send(() -> toPoints(order));
+        send(() -> toLedger(order));
+    }
+
+    private void toStock(Order order) {
+        if (StockRules.concerns(order.status())) {
+            var shelves = new Shelves(Map.copyOf(available));
+            StockRules.handle(order, stockInbox, shelves).ifPresent(this::reply);
+            shelves.deductions().forEach((sku, units) -> available.merge(sku, -units, Long::sum));
+        }
+    }
+
+    private void toPoints(Order order) {
+        if (PointsRules.concerns(order.status())) {
+            PointsRules.handle(order, pointsInbox, points);
+        }
+    }
+
+    private void toLedger(Order order) {
+        if (order.attempt() != null) {
+            PaymentRules.handle(order, ledgerInbox, ledger).ifPresent(this::reply);
+        }
+    }
+
+    private void reply(Reply reply) {
+        send(() -> command(new OrderCommand.TakeReply(reply)));
+    }
+
+    private void send(Runnable delivery) {
+        undelivered.add(delivery);
+        everSent.add(delivery);
+    }
+
+    private void deliverTheRest() {
+        while (!undelivered.isEmpty()) {
+            deliverOne();
+        }
+    }
+
+    private void deliverOne() {
+        if (!undelivered.isEmpty()) {
+            undelivered.remove(random.nextInt(undelivered.size())).run();
+        }
+    }
+
+    private <T> Optional<T> any(List<T> items) {
+        return items.isEmpty() ? Optional.empty() : Optional.of(items.get(random.nextInt(items.size())));
+    }
+}
