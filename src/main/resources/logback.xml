@@ -15,6 +15,8 @@
   <logger name="org.apache.kafka.common" level="OFF"/>
   <logger name="com.rabbitmq" level="OFF"/>
   <logger name="org.flywaydb" level="OFF"/>
+  <!-- RocketMQ's clients end their threads before their last callbacks, and Netty remarks on it. -->
+  <logger name="io.netty.util.concurrent.DefaultPromise.rejectedExecution" level="OFF"/>
   <logger name="org.mariadb" level="OFF"/>
 
   <root level="ERROR">

@@ -31,7 +31,7 @@ class DatabaseFaultsTest {
         var proxy = shop.databaseProxy();
         var api = shop.start(shop.through(proxy)).client();
         var body = order("ann", api.product(10), 1);
-        var dropped = proxy.trap("INSERT INTO orders", Fault.DROP_BEFORE_ANSWER);
+        var dropped = proxy.trap("INSERT INTO `orders`", Fault.DROP_BEFORE_ANSWER);
 
         var unknown = api.key("once").post("/orders", body);
 
@@ -64,7 +64,7 @@ class DatabaseFaultsTest {
         var proxy = shop.databaseProxy();
         var api = shop.start(shop.through(proxy)).client();
         var sku = api.product(100);
-        var stuck = proxy.trap("INSERT INTO orders", Fault.LOSE_REQUEST);
+        var stuck = proxy.trap("INSERT INTO `orders`", Fault.LOSE_REQUEST);
         var first = CompletableFuture.supplyAsync(() -> api.place(order("ann", sku, 1)));
         eventually(() -> assertThat(stuck).isDone());
 

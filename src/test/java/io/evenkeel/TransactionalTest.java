@@ -167,7 +167,7 @@ class TransactionalTest {
         var proxy = shop.databaseProxy();
         var node = shop.fork(with(shop.through(proxy)));
         var api = node.awaitReady();
-        var reached = proxy.trap("INSERT INTO orders", fault);
+        var reached = proxy.trap("INSERT INTO `orders`", fault);
         var unanswered = CompletableFuture.supplyAsync(() -> api.place(order("ann", sku, 1)));
         eventually(() -> assertThat(reached).isDone());
         node.kill();
