@@ -9,6 +9,7 @@ database: local
 broker: kafka
 data: ./data
 sampleData: false
+migrate: true
 
 partitions: 4
 batchSize: 1000

@@ -12,7 +12,8 @@ CREATE TABLE IF NOT EXISTS ${outbox} (
     created_at   DATETIME(6)    NOT NULL DEFAULT (UTC_TIMESTAMP(6)),
     attempts     TINYINT        NOT NULL DEFAULT 0,
     shard        TINYINT        NOT NULL DEFAULT (CRC32(message_key) % 16),
-    PRIMARY KEY (id, shard)
+    PRIMARY KEY (id, shard),
+    CHECK (shard = CRC32(message_key) % 16 AND attempts BETWEEN 0 AND 6)
 ) ENGINE = InnoDB PARTITION BY HASH (shard) PARTITIONS 16;
 
 -- Rows that must wait, moved out of the scan with their ids. `holds` is true while a row holds up later ones of its key.

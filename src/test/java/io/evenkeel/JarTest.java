@@ -120,6 +120,9 @@ class JarTest {
             --instances poller=2                       | --instances poller: no such setting
             sevre                                      | Unknown option or command 'sevre'
             load --seconds 0                           | --seconds
+            relay --database mysql://root:hunter2@db   | must end in /name
+            relay --instances order=1                  | is for serve
+            schema nothing                             | expected one of relay, inbox, orders
             """)
     void aBadSettingIsOneLineWithoutTheSecretAndExitCode2(String arguments, String cause) {
         try (var jar = new JarProcess(Map.of(), arguments.split(" "))) {

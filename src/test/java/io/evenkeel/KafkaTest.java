@@ -58,7 +58,7 @@ class KafkaTest {
 
         @Test
         void aForbiddenTopicHoldsUpNoOtherAndDrainsInOrderOnceItIsAllowed() {
-            var api = shop.start().client();
+            var api = shop.relay().client();
             var subscriber = shop.subscribe(topic);
 
             KAFKA.forbid(topic, () -> whileUnavailable(api));
@@ -68,7 +68,7 @@ class KafkaTest {
 
         @Test
         void aMessageOverItsTopicsOwnLimitIsTheOnlyOneOfItsBatchToFail() {
-            var api = shop.start().client();
+            var api = shop.relay().client();
             KAFKA.create(new NewTopic(topic, 1, (short) 1).configs(Map.of("max.message.bytes", "2000")));
             var subscriber = shop.subscribe(topic);
             var writer = writer().run("BEGIN");

@@ -43,7 +43,7 @@ class RabbitMqTest {
 
         @Test
         void aMessageThatNoQueueTakesIsNotSent() {
-            var api = shop.start().client();
+            var api = shop.relay().client();
             RABBIT.onChannel(channel -> channel.exchangeDeclare(topic, BuiltinExchangeType.FANOUT, true));
 
             whileUnavailable(api);

@@ -51,7 +51,7 @@ class RocketMqTest {
 
         @Test
         void whatRocketMqWouldMisreadIsADeadLetterThatNamesTheCause() {
-            var api = shop.start().client();
+            var api = shop.relay().client();
             var subscriber = shop.subscribe(topic);
             var insert = "INSERT INTO outbox (topic, message_key, type, payload, headers) VALUES (?, ?, 'Test', ?, ?)";
 

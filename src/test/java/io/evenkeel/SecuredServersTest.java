@@ -4,18 +4,24 @@ import static io.evenkeel.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.evenkeel.infra.data.Json;
+import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.local.LocalDatabase;
 import io.evenkeel.infra.local.LocalKafka;
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.infra.local.PrivateFiles;
 import io.evenkeel.support.Certificate;
 import io.evenkeel.support.Client;
+import io.evenkeel.support.JarProcess;
+import io.evenkeel.support.Jdbc;
+import io.evenkeel.support.Python;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -123,6 +129,66 @@ class SecuredServersTest {
                 .contains("Authentication failed")
                 .doesNotContain("hunter2"));
         assertThat(api.status().number("/outbox/backlog")).isOne();
+    }
+
+    /** The guide in docs/relay.md, step by step, with the least grants that it lists. */
+    @Test
+    void thePythonExampleGetsEachInvoiceOnceThroughTheRelay() {
+        var sql = shop.keep(new Jdbc(DatabaseUrl.parse(database.url().replace("DISABLED", "REQUIRED"))));
+        sql.run("CREATE DATABASE billing")
+                .run("USE billing")
+                .run("CREATE USER relay@'127.0.0.1' IDENTIFIED BY 'sesame'");
+        Stream.of("relay", "inbox").forEach(name -> sql.run(JarProcess.outputOf("schema", name)));
+        Map.of(
+                        "outbox",
+                        "SELECT, INSERT, DELETE",
+                        "outbox_parked",
+                        "SELECT, INSERT, UPDATE, DELETE",
+                        "outbox_leases",
+                        "SELECT, UPDATE",
+                        "outbox_members",
+                        "SELECT, INSERT, UPDATE, DELETE")
+                .forEach((table, rights) -> sql.run("GRANT " + rights + " ON " + table + " TO relay@'127.0.0.1'"));
+        var url = database("localhost", "sslMode=VERIFY_IDENTITY&sslCa=CA").replace("?", "/billing?");
+        var relay = shop.forkRelay(url.replaceAll("//.*@", "//relay:sesame@"), "migrate=false")
+                .awaitReady();
+        var python = new Python(Map.of(
+                "DATABASE_URL",
+                url.substring("database=".length()),
+                "BROKER_URL",
+                "kafka://localhost:" + kafkaPort,
+                "KAFKA_SETTINGS",
+                Json.write(Map.of(
+                                "security.protocol",
+                                "SASL_SSL",
+                                "sasl.mechanism",
+                                "PLAIN",
+                                "sasl.username",
+                                "shop",
+                                "sasl.password",
+                                "sesame",
+                                "ssl.ca.location",
+                                certificate.certificate().toString()))
+                        .toString()));
+
+        assertThat(python.run("examples/python/service.py", "ann", "1999")).startsWith("issued");
+        python.run("examples/python/service.py", "ann", "1");
+        relay.awaitQuiet();
+        var consumer = shop.keep(python.start("examples/python/consumer.py"));
+        eventually(() -> assertThat(consumer.output().lines())
+                .filteredOn(line -> line.startsWith("handled InvoiceIssued"))
+                .as(consumer.output())
+                .hasSize(2));
+
+        // As if a relay had died between sending and deleting; and a row that goes through every table on its way.
+        sql.run(
+                "INSERT INTO outbox (topic, message_key, type, payload, message_id, headers) SELECT 'invoices', 'ann', 'InvoiceIssued', '{\"customer\": \"ann\", \"total\": 5}', message_id, '[' FROM inbox LIMIT 1");
+        relay.awaitDeadLetters(1);
+        sql.run("UPDATE outbox_parked SET headers = NULL");
+        relay.post("/admin/dead-letters/replay", "{'all': true}").expect(200);
+
+        eventually(() -> assertThat(consumer.output()).contains("repeat InvoiceIssued"));
+        assertThat(sql.column("SELECT total FROM revenue")).containsExactly("2000");
     }
 
     private static String database(String host, String query) {

@@ -149,6 +149,30 @@ public abstract class ConsumerSuite {
     }
 
     @Test
+    void aConsumersDeadLettersAreReplayedAndDiscardedInBulk() {
+        var api = shop.start().client();
+        var sku = api.product(100);
+        var points = shop.sql(Service.POINTS).run("ALTER TABLE balances ADD CONSTRAINT no_one CHECK (points < 0)");
+        Client.atOnce(10, i -> api.place(order("ann", sku, 1)).expect(201));
+        shop.broker().publish(shop.topics().replies(), "key", "junk".getBytes(UTF_8));
+        api.awaitDeadLetters(11);
+        assertThat(api.get("/admin/dead-letters/summary").each("source")).containsExactly("points-consumer", "order");
+        points.run("ALTER TABLE balances DROP CONSTRAINT no_one");
+
+        assertThat(api.post("/admin/dead-letters/replay", "{'source': 'points-consumer'}")
+                        .number("/count"))
+                .isEqualTo(10);
+        assertThat(api.post(
+                                "/admin/dead-letters/discard",
+                                "{'topic': '" + shop.topics().replies() + "'}")
+                        .number("/count"))
+                .isOne();
+
+        eventually(() -> assertThat(api.points("ann")).isEqualTo(100));
+        api.awaitDeadLetters(0);
+    }
+
+    @Test
     void anOutageOfItsDatabaseIsWaitedOutAndMakesNoDeadLetter() {
         var api = shop.start().client();
         var sku = api.product(100);

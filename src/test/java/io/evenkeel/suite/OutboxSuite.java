@@ -19,12 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** What goes wrong around an outbox, on every broker. The rows come from an outside writer, with plain INSERTs. */
+/** What goes wrong around an outbox, on every broker. The rows come from an outside writer, with plain INSERTs, and the relay sends them. */
 public abstract class OutboxSuite {
     @RegisterExtension
     protected final TestShop shop;
@@ -37,7 +38,7 @@ public abstract class OutboxSuite {
 
     @Test
     void aRowIsDeliveredByteForByteWithItsHeadersAndThenDeleted() {
-        var api = shop.start().client();
+        var api = shop.relay().client();
         var subscriber = shop.subscribe(topic);
         var payload = new byte[70_000];
         new Random(1).nextBytes(payload);
@@ -70,7 +71,7 @@ public abstract class OutboxSuite {
 
     @Test
     void aRowThatCommitsLateIsDeliveredAndHoldsUpNoOtherKey() {
-        var api = shop.start().client();
+        var api = shop.relay().client();
         var subscriber = shop.subscribe(topic);
         var writer = writer();
         write(writer, "early", 1, 9);
@@ -88,34 +89,37 @@ public abstract class OutboxSuite {
     }
 
     @Test
-    void ordersAreAcceptedWhileTheBrokerIsAwayAndTheBacklogDrainsUnaided() {
-        var api = shop.start().client();
+    void rowsAndOrdersAreAcceptedWhileTheBrokerIsAwayAndTheBacklogDrainsUnaided() {
+        var api = shop.start("instances.outbox-poller=0").client();
+        var relay = shop.relay().client();
         var sku = api.product(100);
         var ids = new ArrayList<String>();
+        var writer = writer();
 
         shop.broker().away(() -> {
             ids.addAll(Client.atOnce(
                     20, i -> api.place(Client.order("ann", sku, 1)).expect(201).id()));
-            eventually(() -> assertThat(api.status().json().path("errors").findValuesAsText("subject"))
+            eventually(() -> assertThat(relay.status().json().path("errors").findValuesAsText("subject"))
                     .contains("topic " + shop.topics().orders()));
             // All retries together take 155 ms here.
             steadily(Duration.ofSeconds(1), () -> {
-                var status = api.status();
-                assertThat(status.number("/outbox/backlog") + status.number("/outbox/parked"))
+                assertThat(writer.number("SELECT (SELECT COUNT(*) FROM outbox) + (SELECT COUNT(*) FROM outbox_parked)"))
                         .isGreaterThanOrEqualTo(20);
-                assertThat(status.number("/deadLetters")).isZero();
+                assertThat(relay.status().number("/deadLetters")).isZero();
             });
-            api.get("/health/ready").expect(200);
+            Stream.of(api, relay).forEach(node -> node.get("/health/ready").expect(200));
         });
 
         ids.forEach(id -> api.awaitStatus(id, "CONFIRMED"));
         assertThat(api.deducted(sku)).isEqualTo(20);
-        eventually(() -> assertThat(api.status().json().path("errors")).isEmpty());
+        Stream.of(api, relay)
+                .forEach(node -> eventually(
+                        () -> assertThat(node.status().json().path("errors")).isEmpty()));
     }
 
     @Test
     void aMessageThatIsTooLargeHoldsUpOnlyItsOwnKeyUntilItIsDiscarded() {
-        var api = shop.start().client();
+        var api = shop.relay().client();
         var subscriber = shop.subscribe(topic);
         var writer = writer().run("BEGIN");
         write(writer, "stuck", 1, 1);
@@ -149,7 +153,7 @@ public abstract class OutboxSuite {
 
     @Test
     void thousandsWaitBehindADeadLetterOutsideTheScanAndFollowItInOrderWhenItIsReplayed() {
-        var api = shop.start().client();
+        var api = shop.relay().client();
         var subscriber = shop.subscribe(topic);
         var writer = writer();
         writer.run(
@@ -179,7 +183,7 @@ public abstract class OutboxSuite {
 
     @Test
     void aMissingTopicHoldsUpNoOtherAndDrainsInOrderOnceItIsThere() {
-        var api = shop.start().client();
+        var api = shop.relay().client();
 
         whileUnavailable(api);
         var subscriber = shop.subscribe(topic);
@@ -190,15 +194,16 @@ public abstract class OutboxSuite {
     @Test
     void afterARestartWithABacklogOldMessagesGoBeforeNewOnes() {
         var subscriber = shop.subscribe(topic);
-        var idle = shop.start("instances.outbox-poller=0");
+        var idle = shop.relay("instances.outbox-poller=0");
         var writer = writer();
         Stream.of("a", "b", "c").forEach(key -> write(writer, key, 1, 400));
         idle.close();
 
-        shop.launch("instances.outbox-poller=3");
+        var starting = CompletableFuture.runAsync(() -> Client.atOnce(3, i -> shop.relay()));
         IntStream.rangeClosed(401, 450)
                 .forEach(number -> Stream.of("a", "b", "c").forEach(key -> write(writer, key, number, number)));
 
+        starting.join();
         Stream.of("a", "b", "c")
                 .forEach(key -> eventually(
                         () -> assertThat(subscriber.firstDeliveries(key)).isEqualTo(numbers(1, 450))));
@@ -206,7 +211,7 @@ public abstract class OutboxSuite {
 
     @Test
     void largeAndSmallRowsOfOneKeyStayInOrderAcrossBatches() {
-        shop.start();
+        shop.relay();
         var subscriber = shop.subscribe(topic);
         var writer = writer().run("BEGIN");
         for (int i = 0; i < 40; i++) {
@@ -224,7 +229,7 @@ public abstract class OutboxSuite {
 
     @Test
     void deliveryGoesOnWhileABackupHoldsASnapshotOpen() {
-        var api = shop.start().client();
+        var api = shop.relay().client();
         var subscriber = shop.subscribe(topic);
         var backup = writer().run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ")
                 .run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
@@ -243,8 +248,11 @@ public abstract class OutboxSuite {
         Stream.of("a", "b").forEach(key -> write(writer, key, 1, 300));
         eventually(() -> assertThat(api.status().number("/outbox/parked")).isEqualTo(600));
 
-        assertThat(api.waiting().place(Client.order("ann", api.product(1), 1)).text("/status"))
-                .isEqualTo("CONFIRMED");
+        var otherTopic = unique("other-");
+        var other = shop.subscribe(otherTopic);
+        writer.run("INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, 'a', 'Test', '1')", otherTopic);
+        eventually(() -> assertThat(other.received()).hasSize(1));
+
         Stream.of("a", "b").forEach(key -> write(writer, key, 301, 310));
         assertThat(api.status().json().path("errors").findValuesAsText("subject"))
                 .contains("topic " + topic);

@@ -36,6 +36,14 @@ public final class JarProcess implements AutoCloseable {
         this.process = Unchecked.get(new Command(words, environment, TestServers.HOME, output)::start);
     }
 
+    /** What a command that succeeds prints. */
+    public static String outputOf(String... arguments) {
+        try (var jar = new JarProcess(Map.of(), arguments)) {
+            assertThat(jar.awaitExit()).as(jar.output()).isZero();
+            return jar.output();
+        }
+    }
+
     public String output() {
         return Unchecked.get(() -> Files.readString(output));
     }

@@ -15,8 +15,12 @@ public final class Jdbc implements AutoCloseable {
     private final Connection connection;
 
     public Jdbc(DatabaseUrl url) {
-        var address =
-                "jdbc:mariadb://%s:%d/%s?allowPublicKeyRetrieval=true".formatted(url.host(), url.port(), url.name());
+        var address = "jdbc:mariadb://%s:%d/%s?allowPublicKeyRetrieval=true&allowMultiQueries=true&sslMode=%s"
+                .formatted(
+                        url.host(),
+                        url.port(),
+                        url.name(),
+                        url.sslMode() == io.vertx.mysqlclient.SslMode.REQUIRED ? "trust" : "disable");
         this.connection = Unchecked.get(() -> DriverManager.getConnection(address, url.user(), url.password()));
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.evenkeel.app.config.Service;
 import io.evenkeel.app.config.Settings;
+import io.evenkeel.app.config.ShopSettings;
 import io.evenkeel.app.config.Sources;
 import io.evenkeel.app.node.Node;
 import io.evenkeel.infra.data.Json;
@@ -15,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -24,6 +26,11 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 public final class TestShop implements AfterEachCallback, AutoCloseable {
     /** A node in the tests' JVM. */
     public record Running(Node node, Client client) implements AutoCloseable {
+        Running awaitWorking() {
+            Unchecked.get(() -> node.working().await(60, TimeUnit.SECONDS));
+            return this;
+        }
+
         @Override
         public void close() {
             node.close();
@@ -62,34 +69,42 @@ public final class TestShop implements AfterEachCallback, AutoCloseable {
 
     /** Starts a node with settings such as {@code "instances.order=2"}, and waits until it works. */
     public Running start(String... overrides) {
-        var running = launch(overrides);
-        Unchecked.get(() -> running.node().working().await(60, TimeUnit.SECONDS));
-        return running;
+        return launch(overrides).awaitWorking();
     }
 
     /** Starts a node, and does not wait for its broker. */
     public Running launch(String... overrides) {
-        var node = Unchecked.get(() -> Node.start(Settings.from(new Sources(null, Map.of(), merged(overrides)))));
-        return keep(new Running(node, new Client(node.url().orElse(""))));
+        return launch(Settings.ofShop(new Sources(null, Map.of(), merged(overrides))));
+    }
+
+    /** Starts a relay on the database of the orders, which it creates empty if need be, and waits until it works. */
+    public Running relay(String... overrides) {
+        return launch(Settings.ofRelay(new Sources(null, Map.of(), forRelay(overrides))))
+                .awaitWorking();
+    }
+
+    public JarProcess forkRelay(String... overrides) {
+        return fork("relay", forRelay(overrides));
     }
 
     /** Starts a node that can be killed. */
     public JarProcess fork(String... overrides) {
-        return keep(new JarProcess(
-                Map.of(),
-                "--conf",
-                Unchecked.get(() -> Files.write(
-                                Files.createTempFile(TestServers.HOME, "conf", ".json"),
-                                Json.write(merged(overrides)).getBytes()))
-                        .toString()));
+        return fork("serve", merged(overrides));
     }
 
     public DatabaseUrl database(Service service) {
-        return Settings.databaseOn(DatabaseUrl.parse(settings.get("database")), namespace, service);
+        return ShopSettings.databaseOn(DatabaseUrl.parse(settings.get("database")), namespace, service);
     }
 
     public Jdbc sql(Service service) {
         return keep(new Jdbc(database(service)));
+    }
+
+    /** Creates a service's database with no table in it, and connects to it. */
+    public Jdbc createDatabase(Service service) {
+        keep(new Jdbc(database(service).withName("")))
+                .run("CREATE DATABASE IF NOT EXISTS " + database(service).name());
+        return sql(service);
     }
 
     /** A proxy in front of the database server. {@link #through} sends a node through it. */
@@ -127,6 +142,31 @@ public final class TestShop implements AfterEachCallback, AutoCloseable {
         while (!opened.isEmpty()) {
             Unchecked.run(opened.pop()::close);
         }
+    }
+
+    private JarProcess fork(String command, Map<String, String> all) {
+        var conf = Unchecked.get(() -> Files.write(
+                Files.createTempFile(TestServers.HOME, "conf", ".json"),
+                Json.write(all).getBytes()));
+        return keep(new JarProcess(Map.of(), command, "--conf", conf.toString()));
+    }
+
+    private Running launch(Settings all) {
+        var node = Unchecked.get(() -> Node.start(all));
+        return keep(new Running(node, new Client(node.url().orElse(""))));
+    }
+
+    private Map<String, String> forRelay(String... overrides) {
+        var all = merged(overrides);
+        all.keySet().removeAll(Set.of("namespace", "reconciler.graceSeconds"));
+        if (DatabaseUrl.parse(all.get("database")).name().isEmpty()) {
+            createDatabase(Service.ORDERS);
+            all.put(
+                    "database",
+                    all.get("database")
+                            .replace("?", "/" + database(Service.ORDERS).name() + "?"));
+        }
+        return all;
     }
 
     private Map<String, String> merged(String... overrides) {

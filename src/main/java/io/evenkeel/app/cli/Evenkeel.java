@@ -16,7 +16,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @CommandLine.Command(
         name = "evenkeel",
         description = "Keeps orders, stock, points and money in agreement across separate databases.",
-        subcommands = {Serve.class, Load.class, AuditCommand.class},
+        subcommands = {Serve.class, RelayCommand.class, SchemaCommand.class, Load.class, AuditCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Evenkeel.Version.class,
         scope = ScopeType.INHERIT,

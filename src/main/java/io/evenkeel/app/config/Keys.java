@@ -18,6 +18,8 @@ public final class Keys {
     public static final String URL = "url";
     public static final String API_TOKEN = "apiToken";
     public static final String ADMIN_TOKEN = "adminToken";
+    public static final String TABLE = "table";
+    public static final String MIGRATE = "migrate";
     static final String PARTITIONS = "partitions";
     static final String BATCH_SIZE = "batchSize";
     static final String GRACE_SECONDS = "reconciler.graceSeconds";
@@ -43,6 +45,8 @@ public final class Keys {
                             URL,
                             API_TOKEN,
                             ADMIN_TOKEN,
+                            TABLE,
+                            MIGRATE,
                             PARTITIONS,
                             BATCH_SIZE,
                             GRACE_SECONDS,

@@ -10,9 +10,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every setting that was given, as text, with where it came from. Options win over variables, which win over the file. */
@@ -84,6 +86,13 @@ public final class Sources {
                         .orElseThrow(() -> new IllegalArgumentException("expected one of "
                                 + choices.stream().map(label).collect(joining(", ")) + ", not '" + text + "'")))
                 .orElse(choices.get(0));
+    }
+
+    /** Throws if any of the keys was given. */
+    void refuse(String why, Stream<String> keys) {
+        keys.map(given::get).filter(Objects::nonNull).findFirst().ifPresent(value -> {
+            throw new BadSetting(value.origin() + " " + why);
+        });
     }
 
     /** The settings whose keys start with {@code prefix}, without it. */

@@ -110,12 +110,16 @@ final class Call {
         return Fields.of(body.length() == 0 ? Buffer.buffer("{}") : body, names);
     }
 
-    /** A plus sign that was not percent-encoded arrives as a space, and is taken for what it was. */
     Optional<Instant> asOf() {
+        return query("asOf").map(text -> time("asOf", text));
+    }
+
+    /** A plus sign that was not percent-encoded arrives as a space, and is taken for what it was. */
+    static Instant time(String name, String text) {
         try {
-            return query("asOf").map(text -> Times.parse(text.replaceAll(" (?=\\d\\d:\\d\\d$)", "+")));
+            return Times.parse(text.replaceAll(" (?=\\d\\d:\\d\\d$)", "+"));
         } catch (DateTimeException e) {
-            throw Refusal.invalid("asOf must be an RFC 3339 time with its offset, such as 2027-01-01T00:00:00Z");
+            throw Refusal.invalid(name + " must be an RFC 3339 time with its offset, such as 2027-01-01T00:00:00Z");
         }
     }
 

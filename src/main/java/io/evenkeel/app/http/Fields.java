@@ -62,11 +62,16 @@ final class Fields {
         return value.longValue();
     }
 
+    boolean has(String name) {
+        return object.has(name);
+    }
+
     /** False if it is left out. */
     boolean flag(String name) {
-        if (object.hasNonNull(name) && !object.get(name).isBoolean()) {
+        if (has(name) && !object.get(name).isBoolean()) {
             throw Refusal.invalid(prefix + name + " must be true or false");
         }
+
         return object.path(name).booleanValue();
     }
 

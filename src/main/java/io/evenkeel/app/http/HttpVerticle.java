@@ -10,9 +10,7 @@ import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpServerOptions;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** Serves the API. Its instances share one port. */
 public final class HttpVerticle extends VerticleBase {
@@ -22,12 +20,15 @@ public final class HttpVerticle extends VerticleBase {
     private static final int ACCEPT_BACKLOG = 4_096;
 
     private final Settings settings;
+    private final Routes routes;
     private final Operations.Sources sources;
     private final java.util.function.IntConsumer listening;
     private final Shutdown shutdown = new Shutdown();
 
     /** {@code listening} is told the port. */
-    public HttpVerticle(Settings settings, Operations.Sources sources, java.util.function.IntConsumer listening) {
+    public HttpVerticle(
+            Settings settings, Routes routes, Operations.Sources sources, java.util.function.IntConsumer listening) {
+        this.routes = routes;
         this.settings = settings;
         this.sources = sources;
         this.listening = listening;
@@ -36,14 +37,7 @@ public final class HttpVerticle extends VerticleBase {
     @Override
     public Future<?> start() {
         var operations = shutdown.add(new Operations(vertx, sources), Operations::close);
-        var routes = Stream.of(
-                        OrderRoutes.ALL,
-                        ProductRoutes.ALL,
-                        PointsRoutes.ALL,
-                        LedgerRoutes.ALL,
-                        OperationsRoutes.of(operations))
-                .flatMap(List::stream)
-                .toList();
+
         var options = new HttpServerOptions()
                 .setAcceptBacklog(ACCEPT_BACKLOG)
                 .setHandle100ContinueAutomatically(true)
@@ -52,7 +46,8 @@ public final class HttpVerticle extends VerticleBase {
                 vertx.createHttpServer(options), open -> open.shutdown(DRAIN.toMillis(), TimeUnit.MILLISECONDS));
         var connections = new Connections(vertx);
         return server.connectionHandler(connections::accept)
-                .requestHandler(new Api(vertx, routes, new Access(settings.tokens()), connections, sources.troubles()))
+                .requestHandler(new Api(
+                        vertx, routes.with(operations), new Access(settings.tokens()), connections, sources.troubles()))
                 .invalidRequestHandler(Api::refuseMalformed)
                 // To Vert.x, -1 is a free port that all instances share.
                 .listen(settings.port() == 0 ? -1 : settings.port(), settings.host())

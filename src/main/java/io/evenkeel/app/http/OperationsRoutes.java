@@ -4,11 +4,11 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.app.operations.Operations;
 import io.evenkeel.app.operations.Projections;
-import io.evenkeel.pattern.deadletter.DeadLetter.State;
-import io.evenkeel.pattern.deadletter.DeadLetters;
+import io.evenkeel.audit.Audit;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** {@code /health} and {@code /admin}. */
 final class OperationsRoutes {
@@ -17,30 +17,23 @@ final class OperationsRoutes {
     private OperationsRoutes() {}
 
     static List<Route> of(Operations operations) {
-        var deadLetters = operations.deadLetters();
         return List.of(
                 Route.get("/health/live", call -> succeededFuture(UP)),
                 Route.get("/health/ready", call -> operations.ready().map(UP)),
-                Route.get("/admin/status", call -> operations.status().map(Answer::ok)),
-                Route.post("/admin/audit", call -> {
-                    call.optionalBody();
-                    return operations.audit().map(Answer::ok);
-                }),
-                Route.post("/admin/projections/rebuild", call -> {
-                    call.optionalBody();
-                    return Projections.rebuild(call.vertx()).map(Answer::ok);
-                }),
-                Route.list("/admin/dead-letters", call -> deadLetters.list(call.page())),
-                Route.get(
-                        "/admin/dead-letters/:id",
-                        call -> deadLetters.find(call.id("id")).map(Answer::ok)),
-                Route.post("/admin/dead-letters/:id/replay", call -> mark(call, deadLetters, State.REPLAYING)),
-                Route.post("/admin/dead-letters/:id/discard", call -> mark(call, deadLetters, State.DISCARDED)));
+                Route.get("/admin/status", call -> operations.status().map(Answer::ok)));
     }
 
-    private static Future<Answer> mark(Call call, DeadLetters deadLetters, State state) {
-        record Marked(String id, State state) {}
-        call.optionalBody();
-        return deadLetters.mark(call.id("id"), state).map(Answer.ok(new Marked(call.id("id"), state)));
+    /** Those that only the shop has. */
+    static List<Route> ofShop(Audit audit) {
+        return List.of(
+                task("/admin/audit", call -> audit.run()),
+                task("/admin/projections/rebuild", call -> Projections.rebuild(call.vertx())));
+    }
+
+    private static Route task(String path, Function<Call, Future<?>> work) {
+        return Route.post(path, call -> {
+            call.optionalBody();
+            return work.apply(call).map(Answer::ok);
+        });
     }
 }

@@ -13,20 +13,22 @@ import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** The verticles of a node, each instance deployed by itself. */
 final class Deployments {
     private record Instance(String id, VerticleBase verticle) {}
 
     private final Vertx vertx;
+    private final Set<Kind> kinds;
     private final Map<Kind, List<Instance>> instances = new ConcurrentHashMap<>();
 
-    Deployments(Vertx vertx) {
+    Deployments(Vertx vertx, Set<Kind> kinds) {
+        this.kinds = kinds;
         this.vertx = vertx;
     }
 
@@ -54,7 +56,7 @@ final class Deployments {
     }
 
     Map<String, Integer> counts() {
-        return new TreeMap<>(Stream.of(Kind.values()).collect(toMap(Kind::label, kind -> of(kind).size())));
+        return new TreeMap<>(kinds.stream().collect(toMap(Kind::label, kind -> of(kind).size())));
     }
 
     Future<Void> undeploy(Kind kind) {

@@ -3,29 +3,36 @@ package io.evenkeel.app.node;
 import io.evenkeel.app.config.Kind;
 import io.evenkeel.app.config.Settings;
 import io.evenkeel.app.http.HttpVerticle;
+import io.evenkeel.app.operations.Operations;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Loop;
 import io.evenkeel.infra.async.Shutdown;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.bus.ByReference;
-import io.evenkeel.infra.db.Migrations;
+import io.evenkeel.pattern.outbox.PollerVerticle;
+import io.evenkeel.pattern.outbox.PublisherVerticle;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A node of the shop. Starting and closing block; in between, all work is done by its verticles. */
+/** A node of the shop, or a relay. Starting and closing block; in between, all work is done by its verticles. */
 public final class Node implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
     private static final Duration DECLARE_INTERVAL = Duration.ofSeconds(2);
@@ -39,16 +46,18 @@ public final class Node implements AutoCloseable {
             .setFileSystemOptions(new io.vertx.core.file.FileSystemOptions().setClassPathResolvingEnabled(false)));
     private final Troubles troubles = new Troubles();
     private final Servers servers = new Servers();
-    private final Deployments deployments = new Deployments(vertx);
+    private final Deployments deployments;
     /** What stops before the other verticles, and what stops after them. */
     private final Shutdown first = new Shutdown();
 
     private final Shutdown last = new Shutdown();
     private final AtomicBoolean serving = new AtomicBoolean();
+    private final Promise<Void> brokerReached = Promise.promise();
     private final AtomicInteger port = new AtomicInteger();
 
     private Node(Settings settings) {
         this.settings = settings;
+        this.deployments = new Deployments(vertx, settings.role().kinds());
         ByReference.install(vertx);
     }
 
@@ -64,9 +73,9 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    /** Completes once an order would settle, as far as this node's verticles have a part in that. */
+    /** Completes once an order would settle or a row be delivered, as far as this node's verticles have a part in that. */
     public Future<Void> working() {
-        return deployments.working();
+        return brokerReached.future().compose(ignored -> deployments.working());
     }
 
     /** Where the API is, if this node has one. */
@@ -95,31 +104,53 @@ public final class Node implements AutoCloseable {
 
     private void open() throws IOException, InterruptedException {
         var urls = servers.start(settings);
-        var shop = new Shop(settings, urls.databases(), troubles);
+        var role = Role.of(settings, urls.localDatabase(), troubles);
         var broker =
-                last.add(Brokers.connect(vertx, settings.broker(), urls.broker(), shop.brokerSetup()), Broker::close);
-
+                last.add(Brokers.connect(vertx, settings.broker(), urls.broker(), role.brokerSetup()), Broker::close);
         // First, so that a port in use is found at once, and liveness answers while the databases are waited for.
-        var operations = shop.operations(vertx, broker, deployments::counts, serving::get);
+        var operations = new Operations.Sources(
+                settings,
+                role.outboxDatabase(),
+                role.outbox(),
+                role.consumers(),
+                broker,
+                troubles,
+                deployments::counts,
+                serving::get);
+        var routes = role.routes(vertx);
         deployments.deploy(
-                Kind.HTTP, settings.instancesOf(Kind.HTTP), () -> new HttpVerticle(settings, operations, port::set));
-        for (var service : shop.servicesInUse()) {
-            Migrations.run(vertx, shop.database(service), service.migrations(), settings.startPatience());
-        }
+                Kind.HTTP,
+                settings.instancesOf(Kind.HTTP),
+                () -> new HttpVerticle(settings, routes, operations, port::set));
+        role.prepareDatabases(vertx);
         // Again and again, as a broker may come back empty.
         last.add(
                 new Loop(vertx.getOrCreateContext(), troubles, "broker", () -> broker.declare()
+                                .onSuccess(brokerReached::tryComplete)
                                 .map(DECLARE_INTERVAL))
                         .start(),
                 Loop::stop);
-        shop.verticles(broker)
+        verticles(role, broker)
                 .forEach((kind, verticles) -> deployments.deploy(kind, settings.instancesOf(kind), verticles));
-        shop.reconciler(broker)
+        role.reconciler(broker)
                 .ifPresent(verticle -> first.add(vertx.deployVerticle(verticle).await(), vertx::undeploy));
+
         if (settings.sampleData()) {
             SampleData.add(vertx).await();
         }
         serving.set(true);
+    }
+
+    /** In the order they start in. Pollers run under every strategy, as an earlier one may have left a backlog. */
+    private Map<Kind, Supplier<VerticleBase>> verticles(Role role, Broker broker) {
+        var verticles = new EnumMap<Kind, Supplier<VerticleBase>>(Kind.class);
+        verticles.put(Kind.BROKER_PUBLISHER, () -> new PublisherVerticle(broker));
+        verticles.put(
+                Kind.OUTBOX_POLLER,
+                () -> new PollerVerticle(
+                        role.outboxDatabase(), role.outbox(), settings.polling(), NodeName.get(), troubles));
+        verticles.putAll(role.verticles(broker));
+        return verticles;
     }
 
     private static void finish(String what, Future<Void> stopping) {

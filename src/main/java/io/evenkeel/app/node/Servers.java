@@ -2,7 +2,6 @@ package io.evenkeel.app.node;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.evenkeel.app.config.Service;
 import io.evenkeel.app.config.Settings;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.local.DataDirectory;
@@ -11,25 +10,22 @@ import io.evenkeel.infra.local.LocalDatabase;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
 /** Where the databases and the broker are. For those that the settings leave open, it starts local ones. */
 final class Servers implements AutoCloseable {
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 
-    record Urls(Map<Service, DatabaseUrl> databases, String broker) {}
+    /** {@code localDatabase} is there if the settings need one. */
+    record Urls(Optional<DatabaseUrl> localDatabase, String broker) {}
 
     Urls start(Settings settings) throws IOException, InterruptedException {
-        var databases = new EnumMap<Service, DatabaseUrl>(Service.class);
-        databases.putAll(settings.databases());
-        boolean localDatabase = databases.size() < Service.values().length;
+        boolean localDatabase = settings.role().needsLocalDatabase();
         var brokerUrl = settings.broker().url();
         if (!localDatabase && brokerUrl != null) {
-            return new Urls(databases, brokerUrl);
+            return new Urls(Optional.empty(), brokerUrl);
         }
         var directory = keep(DataDirectory.open(settings.data()));
         var database = localDatabase
@@ -41,12 +37,7 @@ final class Servers implements AutoCloseable {
                 ? keep(Brokers.startLocal(settings.broker().type(), directory)).url()
                 : null;
         directory.announce(database, broker);
-        if (database != null) {
-            Stream.of(Service.values())
-                    .forEach(service -> databases.putIfAbsent(
-                            service, Settings.databaseOn(DatabaseUrl.parse(database), settings.namespace(), service)));
-        }
-        return new Urls(databases, requireNonNullElse(brokerUrl, broker));
+        return new Urls(Optional.ofNullable(database).map(DatabaseUrl::parse), requireNonNullElse(brokerUrl, broker));
     }
 
     @Override

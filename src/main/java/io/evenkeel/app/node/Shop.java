@@ -1,10 +1,10 @@
 package io.evenkeel.app.node;
 
-import static java.util.Objects.requireNonNull;
-
 import io.evenkeel.app.config.Kind;
 import io.evenkeel.app.config.Service;
 import io.evenkeel.app.config.Settings;
+import io.evenkeel.app.config.ShopSettings;
+import io.evenkeel.app.http.Routes;
 import io.evenkeel.app.operations.Operations;
 import io.evenkeel.audit.Audit;
 import io.evenkeel.audit.Landscape;
@@ -12,9 +12,10 @@ import io.evenkeel.audit.ReconcilerVerticle;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
-import io.evenkeel.pattern.outbox.PollerVerticle;
-import io.evenkeel.pattern.outbox.PublisherVerticle;
+import io.evenkeel.infra.db.Migrations;
+import io.evenkeel.pattern.outbox.Outbox;
 import io.evenkeel.shop.ledger.LedgerBooks;
 import io.evenkeel.shop.ledger.LedgerVerticle;
 import io.evenkeel.shop.messages.Topics;
@@ -30,16 +31,15 @@ import io.evenkeel.shop.stock.StockBooks;
 import io.evenkeel.shop.stock.StockVerticle;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Which verticles, databases and subscriptions make up the shop. */
-record Shop(Settings settings, Map<Service, DatabaseUrl> databases, Troubles troubles) {
+record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, Troubles troubles) implements Role {
     /** Each service's verticle, and what it reads. */
     private record Part(Service service, Kind kind, Function<Topics, Subscription> subscription) {}
 
@@ -49,77 +49,84 @@ record Shop(Settings settings, Map<Service, DatabaseUrl> databases, Troubles tro
             new Part(Service.POINTS, Kind.POINTS_CONSUMER, Topics::forPoints),
             new Part(Service.LEDGER, Kind.LEDGER, Topics::forLedger));
 
-    DatabaseUrl database(Service service) {
-        return requireNonNull(databases.get(service));
+    @Override
+    public Outbox outbox() {
+        return OrderVerticle.OUTBOX;
     }
 
-    /** A node waits for, and migrates, only the databases that its verticles use. The operations routes and the reconciler use them all. */
-    List<Service> servicesInUse() {
-        return PARTS.stream()
-                .filter(part -> runs(part.kind())
-                        || runs(Kind.HTTP)
-                        || runs(Kind.ORDER)
-                        || (part.service() == Service.ORDERS && runs(Kind.OUTBOX_POLLER)))
-                .map(Part::service)
-                .toList();
+    @Override
+    public DatabaseUrl outboxDatabase() {
+        return database(Service.ORDERS);
     }
 
-    Broker.Setup brokerSetup() {
+    @Override
+    public Broker.Setup brokerSetup() {
         return new Broker.Setup(
-                "/" + settings.namespace(),
-                PARTS.stream().map(part -> part.subscription().apply(topics())).toList(),
+                "/" + shop.namespace(),
+                consumers().stream().map(Operations.Reader::subscription).toList(),
                 settings.broker().partitions());
     }
 
-    /** All but http, in the order they start in. Pollers run under every strategy, as an earlier one may have left a backlog. */
-    Map<Kind, Supplier<VerticleBase>> verticles(Broker broker) {
+    @Override
+    public void prepareDatabases(Vertx vertx) throws InterruptedException {
+        for (var service :
+                PARTS.stream().filter(this::isInUse).map(Part::service).toList()) {
+            if (settings.migrate()) {
+                Migrations.run(vertx, database(service), service.schema(), settings.startPatience());
+            } else {
+                Migrations.awaitServer(vertx, database(service), settings.startPatience());
+                Database.briefly(
+                        vertx, database(service), database -> service.schema().check(database, service.label()));
+            }
+        }
+    }
+
+    @Override
+    public Routes routes(Vertx vertx) {
+        return Routes.ofShop(new Audit(vertx, landscape()));
+    }
+
+    @Override
+    public List<Operations.Reader> consumers() {
+        return PARTS.stream()
+                .map(part -> new Operations.Reader(
+                        part.kind().label(), part.subscription().apply(topics()), database(part.service())))
+                .toList();
+    }
+
+    @Override
+    public Map<Kind, Supplier<VerticleBase>> verticles(Broker broker) {
         Strategy.Factory strategy =
-                switch (settings.strategy()) {
+                switch (shop.strategy()) {
                     case OUTBOX -> OutboxStrategy::new;
                     case TRANSACTIONAL -> TransactionalStrategy::new;
                     case EVENT_SOURCING -> EventSourcingStrategy::new;
                 };
-        var node = NodeName.get();
-        return new EnumMap<>(Map.<Kind, Supplier<VerticleBase>>of(
-                Kind.BROKER_PUBLISHER,
-                () -> new PublisherVerticle(broker),
-                Kind.OUTBOX_POLLER,
-                () -> new PollerVerticle(
-                        database(Service.ORDERS), OrderVerticle.OUTBOX, settings.polling(), node, troubles),
-                Kind.LEDGER,
-                () -> new LedgerVerticle(wiring(Service.LEDGER, broker)),
-                Kind.POINTS_CONSUMER,
-                () -> new PointsVerticle(wiring(Service.POINTS, broker)),
-                Kind.STOCK_CONSUMER,
-                () -> new StockVerticle(wiring(Service.STOCK, broker)),
-                Kind.ORDER,
-                () -> new OrderVerticle(wiring(Service.ORDERS, broker), strategy)));
+        return Map.of(
+                Kind.LEDGER, () -> new LedgerVerticle(wiring(Service.LEDGER, broker)),
+                Kind.POINTS_CONSUMER, () -> new PointsVerticle(wiring(Service.POINTS, broker)),
+                Kind.STOCK_CONSUMER, () -> new StockVerticle(wiring(Service.STOCK, broker)),
+                Kind.ORDER, () -> new OrderVerticle(wiring(Service.ORDERS, broker), strategy));
     }
 
     /** It has orders announced by this node's order verticle, so it needs one. */
-    Optional<VerticleBase> reconciler(Broker broker) {
-        return runs(Kind.ORDER)
-                ? Optional.of(new ReconcilerVerticle(
-                        landscape(), broker, settings.reconcilerGrace(), NodeName.get(), troubles))
+    @Override
+    public Optional<VerticleBase> reconciler(Broker broker) {
+        return settings.runs(Kind.ORDER)
+                ? Optional.of(
+                        new ReconcilerVerticle(landscape(), broker, shop.reconcilerGrace(), NodeName.get(), troubles))
                 : Optional.empty();
     }
 
-    Operations.Sources operations(
-            Vertx vertx, Broker broker, Supplier<Map<String, Integer>> instances, BooleanSupplier serving) {
-        var consumers = PARTS.stream()
-                .map(part -> new Operations.Reader(
-                        part.kind().label(), part.subscription().apply(topics()), database(part.service())))
-                .toList();
-        return new Operations.Sources(
-                settings,
-                database(Service.ORDERS),
-                OrderVerticle.OUTBOX,
-                consumers,
-                broker,
-                new Audit(vertx, landscape()),
-                troubles,
-                instances,
-                serving);
+    /** A node waits for, and migrates, only the databases that its verticles use. The operations routes and the reconciler use them all. */
+    private boolean isInUse(Part part) {
+        return Stream.of(part.kind(), Kind.HTTP, Kind.ORDER).anyMatch(settings::runs)
+                || (part.service() == Service.ORDERS && settings.runs(Kind.OUTBOX_POLLER));
+    }
+
+    private DatabaseUrl database(Service service) {
+        return Optional.ofNullable(shop.databases().get(service))
+                .orElseGet(() -> ShopSettings.databaseOn(local.orElseThrow(), shop.namespace(), service));
     }
 
     private Landscape landscape() {
@@ -141,15 +148,11 @@ record Shop(Settings settings, Map<Service, DatabaseUrl> databases, Troubles tro
                                 database(Service.LEDGER))));
     }
 
-    private boolean runs(Kind kind) {
-        return settings.instancesOf(kind) > 0;
-    }
-
     private Topics topics() {
-        return new Topics(settings.namespace());
+        return new Topics(shop.namespace());
     }
 
     private Wiring wiring(Service service, Broker broker) {
-        return new Wiring(database(service), broker, topics(), settings.batchSize(), troubles);
+        return new Wiring(database(service), broker, topics(), shop.batchSize(), troubles);
     }
 }

@@ -1,11 +1,8 @@
 package io.evenkeel.app.operations;
 
 import static io.vertx.core.Future.failedFuture;
-import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.app.config.Settings;
-import io.evenkeel.audit.Audit;
-import io.evenkeel.audit.Report;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Troubles;
@@ -45,7 +42,6 @@ public final class Operations {
             Outbox outbox,
             List<Reader> consumers,
             Broker broker,
-            Audit audit,
             Troubles troubles,
             Supplier<Map<String, Integer>> instances,
             BooleanSupplier serving) {}
@@ -69,17 +65,13 @@ public final class Operations {
         return deadLetters;
     }
 
-    public Future<Report> audit() {
-        return sources.audit().run();
-    }
-
-    /** Succeeds if a write would be accepted. A node that takes no orders is ready once it has started. */
+    /** Succeeds if a write would be accepted. A node that takes no orders needs only the outbox. */
     public Future<Void> ready() {
         if (!sources.serving().getAsBoolean()) {
             return failedFuture(new Outage("The node is starting or stopping"));
         }
         return sources.instances().get().getOrDefault(OrderVerticle.KIND, 0) == 0
-                ? succeededFuture()
+                ? outboxReady()
                 : OrderVerticle.PROBE.ask(vertx, PATIENCE);
     }
 
@@ -97,7 +89,7 @@ public final class Operations {
                         lag)));
         return Future.all(outbox, dead, consumers)
                 .map(ignored -> new Status(
-                        sources.settings().strategy().label(),
+                        sources.settings().role().strategy().label(),
                         sources.settings().broker().type().label(),
                         outbox.result(),
                         consumers.result(),
@@ -108,6 +100,11 @@ public final class Operations {
 
     public Future<Void> close() {
         return Futures.each(databases.values(), Database::close).mapEmpty();
+    }
+
+    private Future<Void> outboxReady() {
+        return Futures.within(
+                PATIENCE, "The database", database(sources.outboxDatabase()).checkWritable());
     }
 
     private Database database(DatabaseUrl url) {

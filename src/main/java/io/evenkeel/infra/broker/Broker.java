@@ -18,7 +18,7 @@ public interface Broker {
         }
     }
 
-    /** Creates whatever is missing for our subscriptions: their topics, and what keeps messages until they are read. */
+    /** Creates whatever is missing for our subscriptions: their topics, and what keeps messages until they are read. It fails if the broker is away. */
     Future<Void> declare();
 
     /** A sender for the calling verticle. */

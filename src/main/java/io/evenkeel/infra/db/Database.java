@@ -66,6 +66,16 @@ public final class Database implements Session {
                 .build();
     }
 
+    /** Lends one connection to some blocking work at the start. */
+    public static void briefly(Vertx vertx, DatabaseUrl url, java.util.function.Consumer<Database> work) {
+        var database = new Database(vertx, url, 1);
+        try {
+            work.accept(database);
+        } finally {
+            database.close().await();
+        }
+    }
+
     @Override
     public Future<List<RowSet<Row>>> runAll(List<Sql> statements) {
         return withConnection(connection -> session(connection).runAll(statements));

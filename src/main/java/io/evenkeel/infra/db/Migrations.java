@@ -9,7 +9,6 @@ import io.vertx.core.Vertx;
 import io.vertx.mysqlclient.MySQLConnection;
 import io.vertx.mysqlclient.MySQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import javax.net.ssl.SSLException;
@@ -27,24 +26,23 @@ public final class Migrations {
     private Migrations() {}
 
     /** Waits up to {@code patience} for the server, creates the database if it is missing, and migrates it. */
-    public static void run(Vertx vertx, DatabaseUrl url, List<String> folders, Duration patience)
-            throws InterruptedException {
+    public static void run(Vertx vertx, DatabaseUrl url, Schema schema, Duration patience) throws InterruptedException {
         boolean encrypted = awaitServer(vertx, url, patience);
         Flyway.configure()
                 .dataSource(jdbcUrl(url, encrypted), url.user(), url.password())
                 .schemas(url.name())
                 .table("evenkeel_migrations")
-                .locations(folders.stream()
+                .locations(schema.folders().stream()
                         .map(folder -> "classpath:sql/" + folder)
                         .toArray(String[]::new))
                 .failOnMissingLocations(true)
-                .placeholders(Map.of("outbox", "outbox"))
+                .placeholders(Map.of("outbox", schema.outbox()))
                 .load()
                 .migrate();
     }
 
-    /** Returns whether the connection is encrypted, as the JDBC driver cannot find that out by itself. */
-    private static boolean awaitServer(Vertx vertx, DatabaseUrl url, Duration patience) throws InterruptedException {
+    /** Waits for the server, and returns whether the connection is encrypted, as the JDBC driver cannot find that out by itself. */
+    public static boolean awaitServer(Vertx vertx, DatabaseUrl url, Duration patience) throws InterruptedException {
         long deadline = System.nanoTime() + patience.toNanos();
         for (boolean first = true; ; first = false) {
             var result = Futures.within(

@@ -1,5 +1,6 @@
 package io.evenkeel.infra.db;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.infra.data.Times;
@@ -9,7 +10,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HexFormat;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sql {
     private static final Pattern NAME = Pattern.compile("\\w{1,64}");
-    private static final HexFormat HEX = HexFormat.of();
+    /** {@code HexFormat} appends a character at a time, which took 3% of a busy node. */
+    private static final byte[] HEX = "0123456789abcdef".getBytes(ISO_8859_1);
 
     private final String text;
 
@@ -113,6 +114,11 @@ public final class Sql {
 
     private static void appendBytes(StringBuilder out, byte[] bytes) {
 
-        out.append("x'").append(HEX.formatHex(bytes)).append('\'');
+        var digits = new byte[2 * bytes.length];
+        for (int i = 0; i < bytes.length; i++) {
+            digits[2 * i] = HEX[(bytes[i] >> 4) & 0xf];
+            digits[2 * i + 1] = HEX[bytes[i] & 0xf];
+        }
+        out.append("x'").append(new String(digits, ISO_8859_1)).append('\'');
     }
 }

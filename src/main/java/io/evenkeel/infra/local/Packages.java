@@ -102,7 +102,7 @@ public final class Packages {
                 cache().resolve(name + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
             lock.lock();
             if (!isCached(name)) {
-                LOG.info("This machine has no {} server. Unpacking {} into {}, once", name, description, target);
+                LOG.info("This machine has no {}. Unpacking {} into {}, once", name, description, target);
                 var work = cache().resolve(name + ".work");
                 PrivateFiles.deleteTree(target);
                 PrivateFiles.deleteTree(work);

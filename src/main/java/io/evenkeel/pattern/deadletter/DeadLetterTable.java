@@ -3,11 +3,13 @@ package io.evenkeel.pattern.deadletter;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.db.Columns;
+import io.evenkeel.infra.db.Contention;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.pattern.deadletter.DeadLetter.State;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.RowSet;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
@@ -26,17 +28,53 @@ public record DeadLetterTable(String source, Database database, Sql table, Sql w
     private static final int MAX_ERROR_CHARS = 1_000;
     private static final int MAX_KEY_BYTES = 255;
     private static final int PURGE_ROWS = 1_000;
-    /** Counting stops here, so that it stays cheap. */
-    public static final int MAX_COUNT = 100_000;
+    private static final int MARK_ROWS = 5_000;
 
     /** An error as it is stored: short enough that a page of them has a bound. */
     public static String brief(String error) {
         return error.length() <= MAX_ERROR_CHARS ? error : error.substring(0, MAX_ERROR_CHARS) + "...";
     }
 
-    public Future<Long> count() {
-        return database.count(
-                Sql.of("SELECT COUNT(*) FROM (SELECT 1 FROM ? WHERE state = 'DEAD' LIMIT ?) dead", table, MAX_COUNT));
+    Future<Long> count(Selection selection, long atMost) {
+        return database.count(Sql.of(
+                "SELECT COUNT(*) FROM (SELECT 1 FROM ? WHERE ? LIMIT ?) dead", table, selection.condition(), atMost));
+    }
+
+    Future<List<DeadLetters.Group>> summary(Selection selection, int atMost) {
+        return database.list(
+                Sql.of(
+                        "SELECT topic, error, COUNT(*), MIN(failed_at), MAX(failed_at) FROM ? WHERE ? GROUP BY topic, error ORDER BY COUNT(*) DESC LIMIT ?",
+                        table,
+                        selection.condition(),
+                        atMost),
+                row -> new DeadLetters.Group(
+                        source,
+                        Columns.text(row, 0),
+                        Columns.text(row, 1),
+                        row.getLong(2),
+                        Columns.time(row, 3),
+                        Columns.time(row, 4)));
+    }
+
+    /** Marks all that are selected, some at a time, and counts them. It goes by id up to the last there was, so it ends though replays fail again. */
+    Future<Long> markAll(Selection selection, State wanted) {
+        return database.count(Sql.of("SELECT COALESCE(MAX(id), 0) FROM ?", table))
+                .compose(last -> markAll(Sql.of("? AND id <= ?", selection.condition(), last), wanted, 0));
+    }
+
+    private Future<Long> markAll(Sql condition, State wanted, long after) {
+        return database.list(
+                        Sql.of(
+                                "SELECT id FROM ? WHERE ? AND id > ? ORDER BY id LIMIT ?",
+                                table,
+                                condition,
+                                after,
+                                MARK_ROWS),
+                        row -> row.getLong(0))
+                .compose(ids -> ids.isEmpty()
+                        ? succeededFuture(0L)
+                        : mark(ids, wanted).compose(marked -> markAll(condition, wanted, ids.get(ids.size() - 1))
+                                .map(rest -> marked + rest)));
     }
 
     /** Deletes some of what was discarded long enough ago. */
@@ -55,9 +93,9 @@ public record DeadLetterTable(String source, Database database, Sql table, Sql w
                                 .mapEmpty());
     }
 
-    Future<List<DeadLetter>> list(long after, int limit) {
+    Future<List<DeadLetter>> list(Selection selection, long after, int limit) {
         return database.list(
-                select(Sql.of("NULL"), Sql.of("state = 'DEAD' AND id > ? ORDER BY id LIMIT ?", after, limit)),
+                select(Sql.of("NULL"), Sql.of("? AND id > ? ORDER BY id LIMIT ?", selection.condition(), after, limit)),
                 this::read);
     }
 
@@ -65,12 +103,15 @@ public record DeadLetterTable(String source, Database database, Sql table, Sql w
         return database.first(select(Sql.of("payload"), Sql.of("id = ? AND failed_at IS NOT NULL", id)), this::read);
     }
 
-    /** Marks a dead letter, and returns whether it was one. */
-    Future<Boolean> mark(long id, State wanted) {
+    /** Marks those of the rows that are dead letters, and counts them. */
+    Future<Integer> mark(List<Long> ids, State wanted) {
         var change = wanted == State.REPLAYING ? Sql.of("state = 'DUE', attempts = 0") : Sql.of("state = 'DISCARDED'");
-        return database.run(Sql.of(
-                        "UPDATE ? SET ?, due_at = UTC_TIMESTAMP(6) WHERE id = ? AND state = 'DEAD'", table, change, id))
-                .map(result -> result.rowCount() == 1);
+        var update = Sql.of(
+                "UPDATE ? FORCE INDEX (PRIMARY) SET ?, due_at = UTC_TIMESTAMP(6) WHERE id IN (?) AND state = 'DEAD'",
+                table,
+                change,
+                ids);
+        return Contention.retrying(() -> database.run(update)).map(RowSet::rowCount);
     }
 
     private Sql select(Sql payload, Sql condition) {

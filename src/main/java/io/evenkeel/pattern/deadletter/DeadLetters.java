@@ -8,14 +8,24 @@ import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.data.Page;
 import io.evenkeel.pattern.deadletter.DeadLetter.State;
 import io.vertx.core.Future;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The dead letters of all sources, source after source. An id is the source's name and the row's number, as in {@code outbox-17}. */
 public final class DeadLetters {
     private static final Pattern ID = Pattern.compile("(.+)-(\\d{1,18})");
+
+    private static final int MAX_COUNT = 100_000;
+    private static final int MAX_GROUPS = 1_000;
+
+    /** The dead letters of one source and topic that have the same error. */
+    public record Group(
+            String source, String topic, String error, long count, Instant firstFailedAt, Instant lastFailedAt) {}
 
     private record Place(int table, long row) {}
 
@@ -25,18 +35,41 @@ public final class DeadLetters {
         this.tables = tables;
     }
 
+    /** How many there are. It stops counting at some point, so that it stays cheap. */
     public Future<Long> count() {
-        return Futures.each(tables, DeadLetterTable::count)
-                .map(counts -> counts.stream().mapToLong(Long::longValue).sum());
+        return sum(tables, table -> table.count(Selection.ALL, MAX_COUNT));
     }
 
-    public Future<Page<DeadLetter>> list(Page.Request page) {
+    public Future<Long> count(Selection selection) {
+        return sum(tablesOf(selection), table -> table.count(selection, Long.MAX_VALUE));
+    }
+
+    public Future<Long> markAll(Selection selection, State wanted) {
+        return sum(tablesOf(selection), table -> table.markAll(selection, wanted));
+    }
+
+    /** The largest groups first. */
+    public Future<List<Group>> summary(Selection selection) {
+        return Futures.each(tablesOf(selection), table -> table.summary(selection, MAX_GROUPS))
+                .map(lists -> lists.stream()
+                        .flatMap(List::stream)
+                        .sorted(Comparator.comparingLong(Group::count).reversed())
+                        .limit(MAX_GROUPS)
+                        .toList());
+    }
+
+    public Future<Page<DeadLetter>> list(Selection selection, Page.Request page) {
+        var selected = tablesOf(selection);
+
         var start = page.after() == null
                 ? new Place(0, 0)
                 : place(page.after()).orElseThrow(() -> Refusal.invalid("after is not a cursor of this list"));
-        var remaining = IntStream.range(start.table(), tables.size()).boxed().toList();
+        var remaining = IntStream.range(start.table(), tables.size())
+                .filter(table -> selected.contains(tables.get(table)))
+                .boxed()
+                .toList();
         return Futures.each(remaining, table -> tables.get(table)
-                        .list(table == start.table() ? start.row() : 0, page.rowsToRead()))
+                        .list(selection, table == start.table() ? start.row() : 0, page.rowsToRead()))
                 .map(lists -> Page.of(lists.stream().flatMap(List::stream).toList(), page.limit(), DeadLetter::id));
     }
 
@@ -49,12 +82,28 @@ public final class DeadLetters {
     public Future<Void> mark(String id, State wanted) {
         var place = place(id).orElseThrow(() -> notFound(id));
         return tables.get(place.table())
-                .mark(place.row(), wanted)
-                .compose(marked -> marked
+                .mark(List.of(place.row()), wanted)
+                .compose(marked -> marked > 0
                         ? succeededFuture()
                         : find(id).compose(letter -> letter.state() == wanted
                                 ? succeededFuture()
                                 : failedFuture(Refusal.wrongState("The dead letter is " + letter.state()))));
+    }
+
+    private List<DeadLetterTable> tablesOf(Selection selection) {
+        var selected = tables.stream()
+                .filter(table -> selection.source() == null || table.source().equals(selection.source()))
+                .toList();
+        if (selected.isEmpty()) {
+            throw Refusal.invalid("source must be one of "
+                    + tables.stream().map(DeadLetterTable::source).toList());
+        }
+        return selected;
+    }
+
+    private static Future<Long> sum(List<DeadLetterTable> tables, Function<DeadLetterTable, Future<Long>> count) {
+        return Futures.each(tables, count)
+                .map(counts -> counts.stream().mapToLong(Long::longValue).sum());
     }
 
     private Optional<Place> place(String id) {

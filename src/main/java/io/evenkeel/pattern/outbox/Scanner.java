@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.evenkeel.infra.async.Budget;
+import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Sql;
@@ -26,6 +27,10 @@ final class Scanner {
     private static final int BYTES = 4 << 20;
 
     static final Sql SIZE = Sql.of("LENGTH(payload) + COALESCE(LENGTH(headers), 0)");
+
+    /** A number is read several times faster than a date, and a writer's zero date becomes 1970. */
+    private static final Sql CREATED =
+            Sql.of("COALESCE(TIMESTAMPDIFF(MICROSECOND, TIMESTAMP '1970-01-01 00:00:00', created_at), 0)");
 
     private static final int ID = 0;
     private static final int ROW_SIZE = 9;
@@ -50,9 +55,10 @@ final class Scanner {
         int share = BYTES / limit;
         var oldest = Sql.of(
                 """
-                SELECT id, shard, attempts, topic, message_key, message_id, type, content_type, created_at,
+                SELECT id, shard, attempts, topic, message_key, message_id, type, content_type, ?,
                     ?, IF(? <= ?, headers, NULL), IF(? <= ?, payload, NULL)
                 FROM ? FORCE INDEX (PRIMARY) ORDER BY id LIMIT ?""",
+                CREATED,
                 SIZE,
                 SIZE,
                 share,
@@ -113,7 +119,7 @@ final class Scanner {
                 Columns.text(row, 5),
                 Columns.text(row, 6),
                 Columns.text(row, 7),
-                Columns.time(row, 8),
+                Times.ofMicros(row.getLong(8)),
                 body.getBuffer(headers),
                 body.getBuffer(headers + 1));
     }

@@ -53,6 +53,9 @@ public final class LedgerVerticle extends VerticleBase implements Starting {
     /** About what a command's events and rows take. */
     private static final int COMMAND_BYTES = 2_048;
 
+    /** After a batch with no payment in it. Without a commit to wait for, it would fetch the topic a few messages at a time. */
+    private static final int IDLE_MILLIS = 10;
+
     private static final Duration EXPIRY_INTERVAL = Duration.ofMillis(500);
 
     private final Wiring wiring;
@@ -112,10 +115,11 @@ public final class LedgerVerticle extends VerticleBase implements Starting {
         var orders = Topics.read(candidates, Order.class).stream()
                 .filter(order -> order.attempt() != null)
                 .toList();
-        return orders.isEmpty()
-                ? succeededFuture()
-                : store.handle(orders)
-                        .compose(replies -> sender.sendAll(wiring.topics().replies(replies)));
+        if (orders.isEmpty()) {
+            return messages.size() > 1 ? vertx.timer(IDLE_MILLIS) : succeededFuture();
+        }
+        return store.handle(orders)
+                .compose(replies -> sender.sendAll(wiring.topics().replies(replies)));
     }
 
     /** A hold that cannot be expired is reported, and does not keep the others frozen. */

@@ -21,9 +21,9 @@ class SettingsTest {
 
     @Test
     void theExampleFileHoldsTheDefaults() {
-        var example = Settings.from(new Sources(Path.of("conf/evenkeel.yaml"), Map.of(), Map.of("data", "data")));
+        var example = Settings.ofShop(new Sources(Path.of("conf/evenkeel.yaml"), Map.of(), Map.of("data", "data")));
 
-        assertThat(example).isEqualTo(Settings.from(new Sources(null, Map.of(), Map.of())));
+        assertThat(example).isEqualTo(Settings.ofShop(new Sources(null, Map.of(), Map.of())));
     }
 
     @Test
@@ -37,9 +37,9 @@ class SettingsTest {
                 "EVENKEEL_API_TOKEN_FILE", file("api", "first-secret\r\n").toString(),
                 "EVENKEEL_ADMIN_TOKEN", "second-secret");
 
-        var settings = Settings.from(new Sources(Path.of("conf/production.yaml"), environment, Map.of()));
+        var settings = Settings.ofShop(new Sources(Path.of("conf/production.yaml"), environment, Map.of()));
 
-        assertThat(settings.databases().get(Service.STOCK))
+        assertThat(((ShopSettings) settings.role()).databases().get(Service.STOCK))
                 .hasToString("db:3307/evenkeel_stock")
                 .extracting(DatabaseUrl::password)
                 .isEqualTo("p@ss+w@rd");
@@ -54,14 +54,14 @@ class SettingsTest {
                 "conf.json",
                 "{\"port\": 1, \"namespace\": \"file\", \"instances\": {\"order\": 3, \"outbox-poller\": 3}}");
 
-        var settings = Settings.from(new Sources(
+        var settings = Settings.ofShop(new Sources(
                 conf,
                 Map.of("EVENKEEL_PORT", "2", "EVENKEEL_NAMESPACE", "variable", "EVENKEEL_INSTANCES_OUTBOX_POLLER", "4"),
                 Map.of("port", "3")));
 
         assertThat(List.of(
                         settings.port(),
-                        settings.namespace(),
+                        ((ShopSettings) settings.role()).namespace(),
                         settings.instancesOf(Kind.ORDER),
                         settings.instancesOf(Kind.OUTBOX_POLLER)))
                 .containsExactly(3, "variable", 3, 4);
@@ -75,9 +75,9 @@ class SettingsTest {
                 "\uFEFFnamespace: no\r\napiToken: 0123\r\nadminToken: 1e3\r\ninstances:\r\n  # order: 2\r\n",
                 java.nio.charset.Charset.forName(encoding));
 
-        var settings = Settings.from(new Sources(conf, Map.of(), Map.of()));
+        var settings = Settings.ofShop(new Sources(conf, Map.of(), Map.of()));
 
-        assertThat(settings.namespace()).isEqualTo("no");
+        assertThat(((ShopSettings) settings.role()).namespace()).isEqualTo("no");
         assertThat(settings.tokens()).contains(new Tokens("0123", "1e3"));
     }
 
@@ -119,7 +119,7 @@ class SettingsTest {
     void aBadFileIsRefusedWithItsCauseAndWithoutItsSecrets(String lines, String cause) throws IOException {
         var conf = file("conf.yaml", lines.replace("; ", "\n"));
 
-        assertThatThrownBy(() -> Settings.from(new Sources(conf, Map.of(), Map.of())))
+        assertThatThrownBy(() -> Settings.ofShop(new Sources(conf, Map.of(), Map.of())))
                 .isInstanceOf(BadSetting.class)
                 .hasMessageContaining(cause)
                 .hasMessageNotContaining("hunter2");
@@ -135,7 +135,7 @@ class SettingsTest {
                         "EVENKEEL_PORT",
                         "whole number")
                 .forEach((name, cause) -> assertThatThrownBy(
-                                () -> Settings.from(new Sources(null, Map.of(name, "/nowhere"), Map.of())))
+                                () -> Settings.ofShop(new Sources(null, Map.of(name, "/nowhere"), Map.of())))
                         .isInstanceOf(BadSetting.class)
                         .hasMessageContainingAll(name, cause));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.evenkeel.app.config.Service;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
@@ -56,7 +57,7 @@ class EventStoreTest {
 
     @BeforeEach
     void openAnAccount(Vertx vertx) throws InterruptedException {
-        Migrations.run(vertx, url, List.of("eventstore", "ledger"), Duration.ofSeconds(30));
+        Migrations.run(vertx, url, Service.LEDGER.schema(), Duration.ofSeconds(30));
         database = new Database(vertx, url, 8);
         sql = new Jdbc(url);
         append(streams -> streams.append("ann", new AccountEvent.Opened(true), START))

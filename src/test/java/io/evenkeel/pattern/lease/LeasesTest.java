@@ -7,14 +7,15 @@ import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.db.Migrations;
+import io.evenkeel.infra.db.Schema;
 import io.evenkeel.infra.db.Sql;
+import io.evenkeel.pattern.outbox.OutboxTables;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.Jdbc;
 import io.evenkeel.support.TestServers;
 import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,7 +33,7 @@ class LeasesTest {
 
     @BeforeEach
     void migrate(Vertx vertx) throws InterruptedException {
-        Migrations.run(vertx, url, List.of("outbox"), Duration.ofSeconds(30));
+        Migrations.run(vertx, url, new Schema(OutboxTables.SCRIPT), Duration.ofSeconds(30));
         database = new Database(vertx, url, 2);
     }
 

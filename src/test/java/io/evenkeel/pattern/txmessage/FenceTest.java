@@ -7,6 +7,7 @@ import io.evenkeel.infra.broker.HalfMessages.Verdict;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.db.Migrations;
+import io.evenkeel.infra.db.Schema;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.Jdbc;
 import io.evenkeel.support.TestServers;
@@ -15,7 +16,6 @@ import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -31,7 +31,7 @@ class FenceTest {
 
     @BeforeEach
     void migrate(Vertx vertx) throws InterruptedException {
-        Migrations.run(vertx, url, List.of("txmessage"), Duration.ofSeconds(30));
+        Migrations.run(vertx, url, new Schema("txmessage/V8__fences.sql"), Duration.ofSeconds(30));
         database = new Database(vertx, url, 8);
         fence = new Fence(database);
     }

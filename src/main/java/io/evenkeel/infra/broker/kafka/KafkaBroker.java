@@ -49,14 +49,14 @@ public final class KafkaBroker implements Broker {
 
     @Override
     public Future<Void> declare() {
-        return Futures.each(setup.topics(), this::declare).mapEmpty();
+        return setup.topics().isEmpty()
+                ? ping()
+                : Futures.each(setup.topics(), this::declare).mapEmpty();
     }
 
     @Override
     public Sender sender() {
-        return new KafkaSender(vertx, settings, setup.source(), () -> ask(client ->
-                        client.describeCluster().clusterId())
-                .mapEmpty());
+        return new KafkaSender(vertx, settings, setup.source(), this::ping);
     }
 
     @Override
@@ -98,6 +98,10 @@ public final class KafkaBroker implements Broker {
                         : failedFuture(failure))
                 .recover(failure ->
                         failure.getCause() instanceof TopicExistsException ? succeededFuture() : failedFuture(failure));
+    }
+
+    private Future<Void> ping() {
+        return ask(client -> client.describeCluster().clusterId()).mapEmpty();
     }
 
     private Future<TopicDescription> describe(String topic) {

@@ -10,8 +10,9 @@ import java.util.List;
 
 /** The exchanges, queues and bindings of our subscriptions. */
 record Topology(List<Subscription> subscriptions) {
-    /** Keeps what exists as it is, such as a quorum queue that the user made. It blocks. */
+    /** Keeps what exists as it is, such as a quorum queue that the user made. With nothing to declare, it still proves the connection. It blocks. */
     void declare(Connection connection) throws Exception {
+        onChannel(connection, channel -> {});
         for (var each : subscriptions) {
             ensure(
                     connection,

@@ -45,6 +45,12 @@ public final class RocketBroker implements Broker {
     @Override
     public Future<Void> declare() {
         return admin.run(client -> {
+            if (setup.topics().isEmpty()) {
+                masters(RocketSettings.api(client)
+                        .getBrokerClusterInfo(TIMEOUT_MILLIS)
+                        .getBrokerAddrTable()
+                        .values());
+            }
             for (var topic : setup.topics()) {
                 declare(RocketSettings.api(client), topic);
             }

@@ -1,0 +1,73 @@
+package io.evenkeel.app.cli;
+
+import io.evenkeel.app.config.Keys;
+import io.evenkeel.app.config.Settings;
+import io.evenkeel.app.node.Node;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The options of a command that runs a node. */
+final class NodeOptions {
+    @Option(
+            names = "--database",
+            paramLabel = "URL",
+            description = "mysql://user:password@host:port, which for relay ends in /name; or local (the default).")
+    private @Nullable String database;
+
+    @Option(
+            names = "--broker",
+            paramLabel = "URL",
+            description =
+                    "kafka://host:port,..., rocketmq://host:port or amqp://...; or kafka or rocketmq for a local one (kafka; rocketmq for transactional).")
+    private @Nullable String broker;
+
+    @Option(
+            names = "--host",
+            paramLabel = "HOST",
+            description = "Where to listen (127.0.0.1). Any but loopback needs tokens.")
+    private @Nullable String host;
+
+    @Option(names = "--port", paramLabel = "PORT", description = "The port (8080), or 0 for any that is free.")
+    private @Nullable String port;
+
+    @Option(names = "--data", paramLabel = "DIR", description = "Home of the local servers (./data).")
+    private @Nullable String data;
+
+    @Option(
+            names = "--instances",
+            paramLabel = "KIND=N",
+            description =
+                    "How many of a verticle to run (1 of each); repeatable. Kinds: http, outbox-poller, broker-publisher; and for serve order, stock-consumer, points-consumer, ledger.")
+    private Map<String, String> instances = new HashMap<>();
+
+    @Option(names = "--no-migrate", description = "Creates and changes no table. `schema` prints their SQL.")
+    private boolean noMigrate;
+
+    @Mixin
+    private final Options options = new Options();
+
+    /** These options, for the command to add its own to. */
+    Options given() {
+        instances.forEach((kind, count) -> options.with(Keys.INSTANCES + kind, count));
+        return options.with(Keys.HOST, host)
+                .with(Keys.PORT, port)
+                .with(Keys.DATA, data)
+                .with(Keys.DATABASE, database)
+                .with(Keys.BROKER, broker)
+                .with(Keys.MIGRATE, noMigrate ? "false" : null);
+    }
+
+    /** Runs a node until it is stopped. Once it works, it says so, and then does {@code afterwards} with its URL. */
+    static int run(Settings settings, java.util.function.Consumer<String> afterwards) throws Exception {
+        Resolver.chooseFor(settings);
+        return Signals.runUntilStopped(
+                () -> Node.start(settings), node -> node.working().onSuccess(ignored -> {
+                    System.out.println("Evenkeel is ready"
+                            + node.url().map(url -> " at " + url).orElse(", with no http verticle"));
+                    node.url().ifPresent(afterwards);
+                }));
+    }
+}

@@ -1,0 +1,31 @@
+package io.evenkeel.app.cli;
+
+import io.evenkeel.app.config.Keys;
+import io.evenkeel.app.config.Settings;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code relay}. */
+@CommandLine.Command(
+        name = "relay",
+        description = "Delivers the rows that your own service inserts into an outbox table.")
+final class RelayCommand implements Callable<Integer> {
+    @Option(
+            names = "--table",
+            paramLabel = "NAME",
+            description =
+                    "The table (outbox). It is created if it is missing, with three more that start with its name.")
+    private @Nullable String table;
+
+    @Mixin
+    private final NodeOptions node = new NodeOptions();
+
+    @Override
+    public Integer call() throws Exception {
+        return NodeOptions.run(
+                Settings.ofRelay(node.given().with(Keys.TABLE, table).sources()), url -> {});
+    }
+}

@@ -1,0 +1,198 @@
+package io.evenkeel;
+
+import static io.evenkeel.support.Waits.eventually;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.evenkeel.app.config.Service;
+import io.evenkeel.pattern.outbox.Outbox;
+import io.evenkeel.pattern.outbox.OutboxTables;
+import io.evenkeel.support.Client;
+import io.evenkeel.support.JarProcess;
+import io.evenkeel.support.Jdbc;
+import io.evenkeel.support.TcpProxy.Fault;
+import io.evenkeel.support.TestBroker;
+import io.evenkeel.support.TestServers;
+import io.evenkeel.support.TestShop;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The relay as a guest in a user's database, and its dead letters in bulk. What it does with rows is in the outbox suite. */
+@Tag("database")
+class RelayTest {
+    private static final String DEAD = "/admin/dead-letters";
+
+    @RegisterExtension
+    private final TestShop shop = new TestShop(TestServers.kafka());
+
+    private final Jdbc sql = shop.createDatabase(Service.ORDERS);
+    private final String topic = Client.unique("topic-");
+
+    @Test
+    void itAddsItsOwnTablesAndTouchesNoOther() {
+        sql.run("CREATE TABLE flyway_schema_history (version INT)")
+                .run("INSERT INTO flyway_schema_history VALUES (7)")
+                .run("CREATE TABLE outbox (theirs INT)");
+        var subscriber = shop.subscribe(topic);
+
+        var relays = Client.atOnce(3, i -> shop.relay("table=messages").client());
+
+        assertThat(sql.column("SHOW TABLES"))
+                .containsExactlyInAnyOrder(
+                        "flyway_schema_history",
+                        "outbox",
+                        "messages",
+                        "messages_parked",
+                        "messages_leases",
+                        "messages_members");
+        assertThat(sql.column("SELECT * FROM flyway_schema_history")).containsExactly("7");
+        eventually(() -> assertThat(Set.copyOf(relays.get(0).status().json().findValuesAsText("owner")))
+                .hasSize(3)
+                .doesNotContain("null"));
+        sql.run("SET sql_mode = ''")
+                .run(
+                        "INSERT INTO messages (topic, message_key, type, payload, created_at) VALUES (?, 42, 'Empty', '', '0000-00-00')",
+                        topic);
+        eventually(() -> assertThat(subscriber.received()).singleElement().satisfies(message -> {
+            assertThat(List.of(message.key(), message.text())).containsExactly("42", "");
+            assertThat(message.headers())
+                    .containsEntry(
+                            "ce:source", "/" + shop.database(Service.ORDERS).name() + "/messages");
+        }));
+        assertThatThrownBy(
+                        () -> sql.run(
+                                "INSERT INTO messages (topic, message_key, type, payload, shard) VALUES ('a', 'b', 'c', 'd', 99)"))
+                .hasMessageMatching("(?is).*constraint.*");
+        relays.get(0).get("/orders").expect(404);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+            other | DROP TABLE outbox; CREATE TABLE outbox (id CHAR(36), aggregateid VARCHAR(255)) | lacks [attempts TINYINT
+            added | ALTER TABLE outbox ADD tenant INT                | has [tenant INT]
+            flat  | ALTER TABLE outbox REMOVE PARTITIONING           | 16 partitions
+            gone  | DROP TABLE outbox_parked                         | sees none of [outbox_parked]
+            """)
+    void aTableOfAnotherShapeIsRefused(String name, String change, String cause) {
+        sql.run(OutboxTables.schema(new Outbox("outbox")).sql()).run(change);
+
+        assertThatThrownBy(() -> shop.relay("migrate=false")).as(name).hasMessageContaining(cause);
+    }
+
+    @Test
+    void theShopRunsOnTheTablesThatSchemaPrints() {
+        assertThatThrownBy(() -> shop.start("migrate=false")).hasMessageContaining("`schema orders`");
+        Stream.of(Service.values())
+                .forEach(service -> shop.createDatabase(service).run(JarProcess.outputOf("schema", service.label())));
+
+        var api = shop.start("migrate=false", "strategy=event-sourcing").client();
+
+        assertThat(api.waiting()
+                        .pay(api.place(Client.order("ann", api.product(1), 1)).id(), api.account(1_000))
+                        .text("/payment"))
+                .isEqualTo("PAID");
+        assertThat(sql.column("SHOW TABLES")).doesNotContain("evenkeel_migrations");
+    }
+
+    @Test
+    void aRelayThatDiesAfterSendingIsRepeatedWithTheSameIds() {
+        var proxy = shop.databaseProxy();
+        var subscriber = shop.subscribe(topic);
+        var dying = shop.forkRelay(shop.through(proxy));
+        dying.awaitReady();
+        var sent = proxy.trap("DELETE sent", Fault.LOSE_REQUEST);
+        sql.run("INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, 'key', 'Test', '1')", topic);
+        eventually(() -> assertThat(sent).isDone());
+
+        dying.kill();
+        sql.run("INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, 'key', 'Test', '2')", topic);
+        shop.relay();
+
+        eventually(() -> assertThat(subscriber.received())
+                .extracting(TestBroker.Received::text)
+                .containsExactly("1", "1", "2"));
+        assertThat(subscriber.received().stream()
+                        .map(message -> message.headers().get("id"))
+                        .distinct())
+                .hasSize(2);
+    }
+
+    @Test
+    void fourThousandDeadLettersAreReplayedByOneCallEachKeyInOrder() {
+        var api = shop.relay().client();
+        var subscriber = shop.subscribe(topic);
+        for (int number = 1; number <= 3; number++) {
+            var row =
+                    "('" + topic + "', 'key%d', 'Test', '" + number + "', " + (number == 1 ? "'{oops'" : "NULL") + ")";
+            sql.run("INSERT INTO outbox (topic, message_key, type, payload, headers) VALUES "
+                    + IntStream.range(0, 4_000)
+                            .mapToObj(key -> row.replace("%d", Integer.toString(key)))
+                            .collect(joining(",")));
+        }
+        sql.run("INSERT INTO outbox (topic, message_key, type, payload) VALUES ('not a topic', 'key', 'Test', '')");
+        api.awaitDeadLetters(4_001);
+        var summary = api.get(DEAD + "/summary");
+        assertThat(summary.each("count")).containsExactly("4000", "1");
+        assertThat(summary.text("/items/1/error")).contains("Illegal topic name");
+        sql.run("UPDATE outbox_parked SET headers = NULL");
+        var filter = "{'source': 'outbox', 'error': 'headers column', 'since': '2020-01-01T00:00:00Z', 'dryRun': %s}";
+
+        assertThat(api.post(DEAD + "/replay", filter.replace("%s", "true")).body())
+                .isEqualTo("{\"count\":4000,\"dryRun\":true}");
+        assertThat(api.status().number("/deadLetters")).isEqualTo(4_001);
+        assertThat(api.post(DEAD + "/replay", filter.replace("%s", "false")).number("/count"))
+                .isEqualTo(4_000);
+
+        eventually(() -> assertThat(subscriber.received()).hasSize(12_000));
+        assertThat(subscriber.received().stream()
+                        .collect(groupingBy(TestBroker.Received::key, mapping(TestBroker.Received::text, joining())))
+                        .values())
+                .containsOnly("123");
+        assertThat(api.get(DEAD + "?topic=not+a+topic").each("key")).containsExactly("key");
+        assertThat(api.post(DEAD + "/discard", "{'since': '2100-01-01T00:00:00Z'}")
+                        .number("/count"))
+                .isZero();
+        assertThat(api.post(DEAD + "/discard", "{'all': true}").number("/count"))
+                .isOne();
+    }
+
+    @Test
+    void aFilterThatIsEmptyOrUnknownIsRefused() {
+        var api = shop.relay().client();
+
+        Map.of(
+                        "",
+                        "either a filter",
+                        "{'all': false}",
+                        "either a filter",
+                        "{'all': true, 'topic': 'a'}",
+                        "either a filter",
+                        "{'topic': ''}",
+                        "topic is missing or empty",
+                        "{'source': 'outbox', 'topic': null}",
+                        "topic is missing",
+                        "{'topik': 'a'}",
+                        "Unknown field",
+                        "{'source': 'order'}",
+                        "source must be one of [outbox]",
+                        "{'since': 'yesterday'}",
+                        "since must be",
+                        "{'all': true, 'dryRun': null}",
+                        "dryRun must be true or false")
+                .forEach((filter, cause) -> api.post(DEAD + "/discard", filter).expectProblem(400, cause));
+    }
+}

@@ -1,0 +1,65 @@
+package io.evenkeel.support;
+
+import io.evenkeel.infra.local.Child;
+import io.evenkeel.infra.local.Command;
+import io.evenkeel.infra.local.Packages;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Debian's Python with its own builds of the libraries and tools, unpacked as the servers are. Without apt, its tests are skipped. */
+public final class Python {
+    private static final List<String> PACKAGES =
+            List.of("python3-pymysql", "python3-confluent-kafka", "python3-pyflakes", "black");
+
+    /** A program that runs until it is closed. */
+    public record Running(Process process, Path log) implements AutoCloseable {
+        public String output() {
+            return Unchecked.get(() -> Files.readString(log));
+        }
+
+        @Override
+        public void close() {
+            Child.end(process.toHandle());
+        }
+    }
+
+    private final Path interpreter;
+    private final Map<String, String> environment;
+
+    public Python(Map<String, String> variables) {
+        var unpacked = Unchecked.get(() -> Packages.debian("python", PACKAGES));
+        org.junit.jupiter.api.Assumptions.assumeTrue(
+                unpacked.isPresent(), "The Python examples are tested with Debian's packages");
+        var prefix = unpacked.get().prefix();
+        this.interpreter = Files.exists(prefix.resolve("bin/python3"))
+                ? prefix.resolve("bin/python3")
+                : Path.of("/usr/bin/python3");
+        this.environment = new HashMap<>(variables);
+        environment.putAll(unpacked.get().environment());
+        environment.putAll(Map.of(
+                "PYTHONPATH", prefix.resolve("lib/python3/dist-packages").toString(), "PYTHONDONTWRITEBYTECODE", "1"));
+    }
+
+    /** Runs it to its end, which must be a success, and returns what it printed. */
+    public String run(String... arguments) {
+        return Unchecked.get(command(arguments)::run);
+    }
+
+    public Running start(String... arguments) {
+        var command = command(arguments);
+        return new Running(Unchecked.get(command::start), command.log());
+    }
+
+    private Command command(String... arguments) {
+        return new Command(
+                Stream.concat(Stream.of(interpreter.toString()), Stream.of(arguments))
+                        .toList(),
+                environment,
+                Path.of("").toAbsolutePath(),
+                Unchecked.get(() -> Files.createTempFile(TestServers.HOME, "python", ".log")));
+    }
+}
