@@ -150,6 +150,20 @@ class DatabaseFaultsTest {
     }
 
     @Test
+    void anOrderThatCannotBeTimedOutKeepsItsDeadline() {
+        var api = shop.start().client();
+        var sql = shop.sql(Service.ORDERS).run("ALTER TABLE orders ADD CONSTRAINT stuck CHECK (status <> 'CANCELLED')");
+        var id = api.place(order("ann", api.product(1), 1).replace("]}", "], 'payWithinSeconds': 1}"))
+                .id();
+        eventually(() -> assertThat(api.status().json().path("errors").findValuesAsText("subject"))
+                .contains("order TIME_OUT"));
+
+        sql.run("ALTER TABLE orders DROP CONSTRAINT stuck");
+
+        api.awaitStatus(id, "CANCELLED");
+    }
+
+    @Test
     void aDiscardedDeadLetterIsPurgedAfterSevenDays() {
         var first = shop.start();
         var sql = shop.sql(Service.ORDERS)

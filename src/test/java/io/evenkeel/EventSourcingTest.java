@@ -94,6 +94,7 @@ class EventSourcingTest {
         var changed = first.client().waiting().place(order("ann", sku, 1)).id();
         first.close();
         var second = shop.start();
+        var unrecorded = second.client().waiting().pay(changed, "nobody").text("/updatedAt");
         second.client().post("/orders/" + changed + "/cancel").expect(200);
         var made = second.client().waiting().place(order("ann", sku, 1)).id();
         var before = second.client().get("/orders").body();
@@ -105,6 +106,7 @@ class EventSourcingTest {
         assertThat(api.get("/orders").body()).isEqualTo(before);
         assertThat(api.get("/orders/" + changed + "/events").each("type"))
                 .containsExactly("OrderCreated", "OrderConfirmed", "OrderImported");
+        api.get("/orders/" + changed + "?asOf=" + unrecorded).expectProblem(409, "another strategy");
         api.post("/orders/" + made + "/cancel").expect(200);
         var events = api.get("/orders/" + made + "/events");
         assertThat(events.each("type")).containsExactly("OrderImported", "OrderCancelled");

@@ -14,8 +14,10 @@ import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,8 +39,7 @@ class JarTest {
                     .expect(201);
             assertThat(order.text("/status")).isEqualTo("CONFIRMED");
             id = order.id();
-            assertThat(java.nio.file.attribute.PosixFilePermissions.toString(
-                            Files.getPosixFilePermissions(data.resolve("local.json"))))
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(data.resolve("local.json"))))
                     .isEqualTo("rw-------");
             var local = Json.tree(Buffer.buffer(Files.readAllBytes(data.resolve("local.json"))));
             var database = DatabaseUrl.parse(local.get("database").asText());
@@ -91,7 +92,7 @@ class JarTest {
                     .isEqualTo("CONFIRMED");
             assertThat(api.status().text("/broker")).isEqualTo("rocketmq");
             assertThat(elsewhere).isEmptyDirectory();
-            org.junit.jupiter.api.Assumptions.assumingThat(
+            Assumptions.assumingThat(
                     Files.exists(Path.of("/proc/net/tcp")),
                     () -> assertThat(jar.localAddresses()).isNotEmpty().allMatch(hex -> hex.endsWith("0100007F")));
         }

@@ -102,7 +102,8 @@ class KafkaTest {
 
         @Test
         void whileTheBrokerStallsNoLockIsHeldAndOrdersAreAccepted() {
-            var api = shop.start().client();
+            var api = shop.start("instances.outbox-poller=0").client();
+            shop.relay();
             var sku = api.product(10);
             api.waiting().place(Client.order("ann", sku, 1));
             var sql = writer();

@@ -10,6 +10,7 @@ import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -152,8 +153,7 @@ class LedgerTest {
                 .map(Instant::parse)
                 .toList();
         Function<Instant, Client.Response> asOf = time -> api.get("/accounts/" + ann + "?asOf="
-                + java.time.format.DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
-                        time.atOffset(ZoneOffset.ofHoursMinutes(5, 45))));
+                + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atOffset(ZoneOffset.ofHoursMinutes(5, 45))));
 
         asOf.apply(times.get(0).minusNanos(1_000)).expectProblem(404, "as of that time");
         assertThat(Stream.of(times.get(0), times.get(1), times.get(2).minusNanos(1_000), times.get(2))

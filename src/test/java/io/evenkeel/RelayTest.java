@@ -85,6 +85,7 @@ class RelayTest {
             other | DROP TABLE outbox; CREATE TABLE outbox (id CHAR(36), aggregateid VARCHAR(255)) | lacks [attempts TINYINT
             added | ALTER TABLE outbox ADD tenant INT                | has [tenant INT]
             flat  | ALTER TABLE outbox REMOVE PARTITIONING           | 16 partitions
+            empty | DELETE FROM outbox_leases                        | lacks the rows
             gone  | DROP TABLE outbox_parked                         | sees none of [outbox_parked]
             """)
     void aTableOfAnotherShapeIsRefused(String name, String change, String cause) {
@@ -132,6 +133,24 @@ class RelayTest {
     }
 
     @Test
+    void aRelayThatDiesBeforeItsBatchReachesTheBrokerLosesNothing() {
+        var subscriber = shop.subscribe(topic);
+        var dying = shop.forkRelay();
+        dying.awaitReady();
+        var sending = TestServers.kafka().proxy().trap("never arrives", Fault.LOSE_REQUEST);
+        sql.run(
+                "INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, 'key', 'Test', 'never arrives')",
+                topic);
+        eventually(() -> assertThat(sending).isDone());
+
+        dying.kill();
+        sql.run("DELETE FROM outbox_members").run("UPDATE outbox_leases SET expires_at = UTC_TIMESTAMP()");
+        shop.relay();
+
+        eventually(() -> assertThat(subscriber.firstDeliveries("key")).containsExactly("never arrives"));
+    }
+
+    @Test
     void fourThousandDeadLettersAreReplayedByOneCallEachKeyInOrder() {
         var api = shop.relay().client();
         var subscriber = shop.subscribe(topic);
@@ -168,6 +187,31 @@ class RelayTest {
                 .isZero();
         assertThat(api.post(DEAD + "/discard", "{'all': true}").number("/count"))
                 .isOne();
+    }
+
+    @Test
+    void aMessageIdThatIsNotTextIsADeadLetterAndIsNeverAltered() {
+        var api = shop.relay().client();
+
+        sql.run(
+                "INSERT INTO outbox (topic, message_key, type, payload, message_id) VALUES (?, 'key', 'Test', '1', x'80')",
+                topic);
+
+        assertThat(api.awaitDeadLetters(1).each("error")).containsExactly("message_id is not UTF-8 text");
+    }
+
+    @Test
+    void aThousandMissingTopicsHoldUpNoOther() {
+        var subscriber = shop.subscribe(topic);
+        shop.relay();
+
+        sql.run("INSERT INTO outbox (topic, message_key, type, payload) VALUES "
+                + IntStream.range(0, 1_000)
+                        .mapToObj(i -> "('missing" + i + "', 'key', 'Test', '1')")
+                        .collect(joining(",")));
+        sql.run("INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, 'key', 'Test', '1')", topic);
+
+        eventually(() -> assertThat(subscriber.received()).hasSize(1));
     }
 
     @Test

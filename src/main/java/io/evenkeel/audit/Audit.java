@@ -2,6 +2,7 @@ package io.evenkeel.audit;
 
 import static io.vertx.core.Future.failedFuture;
 
+import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.db.Database;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -49,7 +51,7 @@ public final class Audit {
     }
 
     /** The value, unless reading it throws: a row that was edited into nonsense is a finding, and not the end of the audit. */
-    static <T> Optional<T> readable(Supplier<T> read, java.util.function.Consumer<Difference> otherwise) {
+    static <T> Optional<T> readable(Supplier<T> read, Consumer<Difference> otherwise) {
         try {
             return Optional.of(read.get());
         } catch (Outage e) {
@@ -64,12 +66,11 @@ public final class Audit {
         var findings = new Findings();
         var pending = new Stragglers(ORDERS, services, findings, Map::keySet);
         long orders = 0;
-        for (var all = new Cursor<>(services.orders(), Cursor.await(OrderQueries.walk(services.orders())));
+        for (var all = new Cursor<>(services.orders(), Futures.join(OrderQueries.walk(services.orders())));
                 all.hasRow();
                 all.advance()) {
             var id = all.key();
-            java.util.function.Consumer<Difference> report =
-                    difference -> findings.add(ORDERS, "order", id, difference);
+            Consumer<Difference> report = difference -> findings.add(ORDERS, "order", id, difference);
             readable(() -> check(all.value(), pending), report)
                     .flatMap(Function.identity())
                     .ifPresent(report);
@@ -106,12 +107,12 @@ public final class Audit {
     }
 
     private static long inSnapshot(Database database, ToLongFunction<Session> check) {
-        var snapshot = Cursor.await(database.snapshot());
+        var snapshot = Futures.join(database.snapshot());
         try {
             return check.applyAsLong(snapshot);
 
         } finally {
-            Cursor.await(snapshot.close());
+            Futures.join(snapshot.close());
         }
     }
 }

@@ -2,10 +2,10 @@ package io.evenkeel.audit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Session;
 import io.evenkeel.infra.db.Walk;
-import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -25,16 +25,7 @@ final class Cursor<T> {
     Cursor(Session session, Walk<T> walk) {
         this.session = session;
         this.walk = walk;
-        this.page = await(walk.page(session, null));
-    }
-
-    /** Every future here is bounded by the database's own timeouts. */
-    static <T> T await(Future<T> future) {
-        try {
-            return future.toCompletionStage().toCompletableFuture().join();
-        } catch (java.util.concurrent.CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
+        this.page = Futures.join(walk.page(session, null));
     }
 
     boolean hasRow() {
@@ -62,7 +53,7 @@ final class Cursor<T> {
 
     void advance() {
         if (++index == page.size()) {
-            page = await(walk.page(session, page.get(index - 1)));
+            page = Futures.join(walk.page(session, page.get(index - 1)));
             index = 0;
         }
     }

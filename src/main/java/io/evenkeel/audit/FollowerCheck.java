@@ -3,6 +3,7 @@ package io.evenkeel.audit;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.db.Session;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.pattern.inbox.Inbox.Entry;
@@ -34,7 +35,7 @@ final class FollowerCheck<E> {
         this.findings = findings;
         this.totals = new TotalsCheck<>(service, books.reckoning(), snapshot, findings);
         this.stragglers = new Stragglers(service, services, findings, heads -> {
-            var seen = Cursor.await(books.inbox().versions(services.of(follower.database()), heads.keySet()));
+            var seen = Futures.join(books.inbox().versions(services.of(follower.database()), heads.keySet()));
             return heads.keySet().stream()
                     .filter(id -> lags(requireNonNull(heads.get(id)), seen.get(id)))
                     .collect(toSet());
@@ -44,7 +45,7 @@ final class FollowerCheck<E> {
     /** Returns how many orders are in flight to this service. */
     long run() {
         var inbox = new Cursor<>(snapshot, books.inbox().walk());
-        var orders = new Cursor<>(services.orders(), Cursor.await(OrderQueries.walk(services.orders())));
+        var orders = new Cursor<>(services.orders(), Futures.join(OrderQueries.walk(services.orders())));
         while (inbox.hasRow() || orders.hasRow()) {
             keepSnapshotAlive();
             int side =
@@ -76,7 +77,7 @@ final class FollowerCheck<E> {
     /** The server ends an idle transaction, and a service that is far behind has nothing to read for a long stretch of orders. */
     private void keepSnapshotAlive() {
         if (System.nanoTime() - lastUse > TimeUnit.SECONDS.toNanos(1)) {
-            Cursor.await(snapshot.run(Sql.of("DO 0")));
+            Futures.join(snapshot.run(Sql.of("DO 0")));
             lastUse = System.nanoTime();
         }
     }

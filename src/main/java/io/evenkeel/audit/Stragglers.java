@@ -3,6 +3,7 @@ package io.evenkeel.audit;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import io.evenkeel.infra.async.Futures;
 import io.evenkeel.shop.messages.Books.Difference;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.OrderHead;
@@ -54,17 +55,17 @@ final class Stragglers {
 
     /** The horizon is read after the orders were, so each of them is either on the watch list or has been dealt with. */
     private void judge() {
-        var horizon = Cursor.await(new WatchList(services.orders()).horizon());
+        var horizon = Futures.join(new WatchList(services.orders()).horizon());
         var old = waiting.entrySet().stream()
                 .filter(order -> order.getValue().changedAt().isBefore(horizon.time())
                         && !horizon.held().contains(order.getKey()))
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
-        var unchanged = new HashMap<>(Cursor.await(OrderQueries.heads(services.orders(), old.keySet())));
+        var unchanged = new HashMap<>(Futures.join(OrderQueries.heads(services.orders(), old.keySet())));
         unchanged
                 .entrySet()
                 .removeIf(order -> order.getValue().version()
                         != requireNonNull(old.get(order.getKey())).version());
-        unchanged.keySet().removeAll(Cursor.await(services.held(Set.copyOf(unchanged.keySet()))));
+        unchanged.keySet().removeAll(Futures.join(services.held(Set.copyOf(unchanged.keySet()))));
         var overdue = stillLagging.apply(unchanged);
         overdue.stream()
                 .sorted()

@@ -9,6 +9,7 @@ import io.evenkeel.shop.messages.Reckoning;
 import java.math.BigInteger;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Checks totals against the records that they must add up to, both as of one snapshot. */
@@ -68,12 +69,12 @@ final class TotalsCheck<T> {
                 postings -> postings.forEach((key, amount) -> action.accept(key, BigInteger.valueOf(amount))));
     }
 
-    private void eachTotal(java.util.function.Consumer<Reckoning.Total> action) {
+    private void eachTotal(Consumer<Reckoning.Total> action) {
         each(reckoning.totals(), action);
     }
 
     /** A row that cannot be read counts as missing here. */
-    private <R> void each(Walk<R> walk, java.util.function.Consumer<R> action) {
+    private <R> void each(Walk<R> walk, Consumer<R> action) {
         for (var rows = new Cursor<>(snapshot, walk); rows.hasRow(); rows.advance()) {
             Audit.readable(rows::value, reportedElsewhere -> {}).ifPresent(action);
         }

@@ -22,6 +22,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -294,7 +295,7 @@ public abstract class OutboxSuite {
     }
 
     private static long shard(String key) {
-        var crc = new java.util.zip.CRC32();
+        var crc = new CRC32();
         crc.update(key.getBytes(UTF_8));
         return crc.getValue() % 16;
     }

@@ -8,6 +8,7 @@ import io.evenkeel.infra.local.Command;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -73,7 +74,7 @@ public final class JarProcess implements AutoCloseable {
 
             try {
                 inodes.add(Files.readSymbolicLink(descriptor.toPath()).toString());
-            } catch (java.nio.file.NoSuchFileException closed) {
+            } catch (NoSuchFileException closed) {
                 /* It was closed meanwhile. */
             }
         }

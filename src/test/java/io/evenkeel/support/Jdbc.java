@@ -3,6 +3,8 @@ package io.evenkeel.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.infra.db.DatabaseUrl;
+import io.vertx.mysqlclient.SslMode;
+import java.sql.Blob;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -16,11 +18,7 @@ public final class Jdbc implements AutoCloseable {
 
     public Jdbc(DatabaseUrl url) {
         var address = "jdbc:mariadb://%s:%d/%s?allowPublicKeyRetrieval=true&allowMultiQueries=true&sslMode=%s"
-                .formatted(
-                        url.host(),
-                        url.port(),
-                        url.name(),
-                        url.sslMode() == io.vertx.mysqlclient.SslMode.REQUIRED ? "trust" : "disable");
+                .formatted(url.host(), url.port(), url.name(), url.sslMode() == SslMode.REQUIRED ? "trust" : "disable");
         this.connection = Unchecked.get(() -> DriverManager.getConnection(address, url.user(), url.password()));
     }
 
@@ -41,7 +39,7 @@ public final class Jdbc implements AutoCloseable {
                 var column = new ArrayList<String>();
                 while (rows.next()) {
                     column.add(
-                            rows.getObject(1) instanceof java.sql.Blob || rows.getObject(1) instanceof byte[]
+                            rows.getObject(1) instanceof Blob || rows.getObject(1) instanceof byte[]
                                     ? new String(rows.getBytes(1), UTF_8)
                                     : rows.getString(1));
                 }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 
 /** Debian's Python with its own builds of the libraries and tools, unpacked as the servers are. Without apt, its tests are skipped. */
 public final class Python {
@@ -32,8 +33,7 @@ public final class Python {
 
     public Python(Map<String, String> variables) {
         var unpacked = Unchecked.get(() -> Packages.debian("python", PACKAGES));
-        org.junit.jupiter.api.Assumptions.assumeTrue(
-                unpacked.isPresent(), "The Python examples are tested with Debian's packages");
+        Assumptions.assumeTrue(unpacked.isPresent(), "The Python examples are tested with Debian's packages");
         var prefix = unpacked.get().prefix();
         this.interpreter = Files.exists(prefix.resolve("bin/python3"))
                 ? prefix.resolve("bin/python3")

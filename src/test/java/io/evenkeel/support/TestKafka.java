@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -135,7 +136,7 @@ public final class TestKafka implements TestBroker {
         admin(admin -> admin.deleteAcls(List.of(deny.toFilter())).all());
     }
 
-    public <T> T admin(Function<Admin, java.util.concurrent.Future<T>> request) {
+    public <T> T admin(Function<Admin, Future<T>> request) {
         try (var admin = Admin.create(client())) {
             return Unchecked.get(() -> request.apply(admin).get());
         }

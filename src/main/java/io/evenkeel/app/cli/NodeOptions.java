@@ -5,6 +5,7 @@ import io.evenkeel.app.config.Settings;
 import io.evenkeel.app.node.Node;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -61,7 +62,7 @@ final class NodeOptions {
     }
 
     /** Runs a node until it is stopped. Once it works, it says so, and then does {@code afterwards} with its URL. */
-    static int run(Settings settings, java.util.function.Consumer<String> afterwards) throws Exception {
+    static int run(Settings settings, Consumer<String> afterwards) throws Exception {
         Resolver.chooseFor(settings);
         return Signals.runUntilStopped(
                 () -> Node.start(settings), node -> node.working().onSuccess(ignored -> {

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** Keeps a node running until SIGTERM or Ctrl-C, and closes it then, even if it is still starting. */
 final class Signals {
@@ -12,7 +13,7 @@ final class Signals {
 
     private Signals() {}
 
-    static int runUntilStopped(Callable<Node> start, java.util.function.Consumer<Node> started) throws Exception {
+    static int runUntilStopped(Callable<Node> start, Consumer<Node> started) throws Exception {
         var main = Thread.currentThread();
         var closed = new CountDownLatch(1);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(main, closed), "shutdown"));

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.mapping;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.async.Troubles;
+import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
@@ -15,7 +16,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 
 /** Turns routes into a request handler that checks access, reads the body, and answers every failure with a problem. */
-final class Api implements io.vertx.core.Handler<HttpServerRequest> {
+final class Api implements Handler<HttpServerRequest> {
     private final Router router;
     private final Access access;
     private final Connections connections;

@@ -12,6 +12,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.RoutingContext;
 import java.net.URLDecoder;
+import java.nio.charset.CharacterCodingException;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -65,7 +66,7 @@ final class Call {
             if (uri.contains("%")) {
                 UTF_8.newDecoder().decode(ISO_8859_1.encode(URLDecoder.decode(uri, ISO_8859_1)));
             }
-        } catch (IllegalArgumentException | java.nio.charset.CharacterCodingException e) {
+        } catch (IllegalArgumentException | CharacterCodingException e) {
             throw Refusal.invalid("The URL's percent-encoding is not valid UTF-8");
         }
     }

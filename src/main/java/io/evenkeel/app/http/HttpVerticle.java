@@ -4,16 +4,16 @@ import static io.vertx.core.Future.failedFuture;
 
 import io.evenkeel.app.config.Settings;
 import io.evenkeel.app.operations.Operations;
+import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Outage;
-import io.evenkeel.infra.async.Shutdown;
 import io.vertx.core.Future;
-import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpServerOptions;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 
 /** Serves the API. Its instances share one port. */
-public final class HttpVerticle extends VerticleBase {
+public final class HttpVerticle extends OrderlyVerticle {
 
     private static final Duration DRAIN = Duration.ofSeconds(10);
     /** A burst of new connections must not be dropped before it can be told 503. */
@@ -22,12 +22,10 @@ public final class HttpVerticle extends VerticleBase {
     private final Settings settings;
     private final Routes routes;
     private final Operations.Sources sources;
-    private final java.util.function.IntConsumer listening;
-    private final Shutdown shutdown = new Shutdown();
+    private final IntConsumer listening;
 
     /** {@code listening} is told the port. */
-    public HttpVerticle(
-            Settings settings, Routes routes, Operations.Sources sources, java.util.function.IntConsumer listening) {
+    public HttpVerticle(Settings settings, Routes routes, Operations.Sources sources, IntConsumer listening) {
         this.routes = routes;
         this.settings = settings;
         this.sources = sources;
@@ -54,10 +52,5 @@ public final class HttpVerticle extends VerticleBase {
                 .recover(failure -> failedFuture(
                         new Outage("Cannot listen on " + settings.host() + ":" + settings.port(), failure)))
                 .onSuccess(bound -> listening.accept(bound.actualPort()));
-    }
-
-    @Override
-    public Future<?> stop() {
-        return shutdown.run();
     }
 }

@@ -7,6 +7,7 @@ import io.vertx.core.Promise;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
 
@@ -76,7 +77,7 @@ final class Traffic {
     private void pace() {
         while (!done.future().isComplete()) {
             node.context().runOnContext(ignored -> sendWhatIsDue());
-            java.util.concurrent.locks.LockSupport.parkNanos(
+            LockSupport.parkNanos(
                     plan.rate() == 0
                             ? NANOS_PER_SECOND / 10
                             : Math.max(250_000, Math.min(1_000_000, NANOS_PER_SECOND / plan.rate())));

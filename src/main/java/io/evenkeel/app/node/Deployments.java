@@ -1,15 +1,13 @@
 package io.evenkeel.app.node;
 
-import static io.vertx.core.Future.succeededFuture;
 import static java.util.stream.Collectors.toMap;
 
 import io.evenkeel.app.config.Kind;
 import io.evenkeel.infra.async.Futures;
-import io.evenkeel.infra.async.Starting;
+import io.evenkeel.infra.async.OrderlyVerticle;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.ThreadingModel;
-import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +19,7 @@ import java.util.function.Supplier;
 
 /** The verticles of a node, each instance deployed by itself. */
 final class Deployments {
-    private record Instance(String id, VerticleBase verticle) {}
+    private record Instance(String id, OrderlyVerticle verticle) {}
 
     private final Vertx vertx;
     private final Set<Kind> kinds;
@@ -33,7 +31,7 @@ final class Deployments {
     }
 
     /** Blocks until they are deployed. */
-    void deploy(Kind kind, int count, Supplier<VerticleBase> verticles) {
+    void deploy(Kind kind, int count, Supplier<OrderlyVerticle> verticles) {
         var options = new DeploymentOptions()
                 .setThreadingModel(kind == Kind.OUTBOX_POLLER ? ThreadingModel.WORKER : ThreadingModel.EVENT_LOOP);
         for (int i = 0; i < count; i++) {
@@ -47,11 +45,8 @@ final class Deployments {
 
     /** Completes once every verticle has taken up its work. */
     Future<Void> working() {
-        return Futures.each(
-                        instances.values().stream().flatMap(List::stream).toList(),
-                        instance -> instance.verticle() instanceof Starting starting
-                                ? starting.working()
-                                : succeededFuture())
+        return Futures.each(instances.values().stream().flatMap(List::stream).toList(), instance -> instance.verticle()
+                        .working())
                 .mapEmpty();
     }
 

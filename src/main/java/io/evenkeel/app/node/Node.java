@@ -6,6 +6,7 @@ import io.evenkeel.app.http.HttpVerticle;
 import io.evenkeel.app.operations.Operations;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Loop;
+import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Shutdown;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
@@ -14,9 +15,9 @@ import io.evenkeel.pattern.outbox.PollerVerticle;
 import io.evenkeel.pattern.outbox.PublisherVerticle;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,8 +43,8 @@ public final class Node implements AutoCloseable {
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(15);
 
     private final Settings settings;
-    private final Vertx vertx = Vertx.vertx(new VertxOptions()
-            .setFileSystemOptions(new io.vertx.core.file.FileSystemOptions().setClassPathResolvingEnabled(false)));
+    private final Vertx vertx = Vertx.vertx(
+            new VertxOptions().setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
     private final Troubles troubles = new Troubles();
     private final Servers servers = new Servers();
     private final Deployments deployments;
@@ -142,8 +143,8 @@ public final class Node implements AutoCloseable {
     }
 
     /** In the order they start in. Pollers run under every strategy, as an earlier one may have left a backlog. */
-    private Map<Kind, Supplier<VerticleBase>> verticles(Role role, Broker broker) {
-        var verticles = new EnumMap<Kind, Supplier<VerticleBase>>(Kind.class);
+    private Map<Kind, Supplier<OrderlyVerticle>> verticles(Role role, Broker broker) {
+        var verticles = new EnumMap<Kind, Supplier<OrderlyVerticle>>(Kind.class);
         verticles.put(Kind.BROKER_PUBLISHER, () -> new PublisherVerticle(broker));
         verticles.put(
                 Kind.OUTBOX_POLLER,

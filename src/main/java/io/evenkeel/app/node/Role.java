@@ -6,11 +6,11 @@ import io.evenkeel.app.config.Settings;
 import io.evenkeel.app.config.ShopSettings;
 import io.evenkeel.app.http.Routes;
 import io.evenkeel.app.operations.Operations;
+import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.pattern.outbox.Outbox;
-import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Map;
@@ -43,11 +43,11 @@ sealed interface Role permits Shop, Relay {
         return List.of();
     }
 
-    default Map<Kind, Supplier<VerticleBase>> verticles(Broker broker) {
+    default Map<Kind, Supplier<OrderlyVerticle>> verticles(Broker broker) {
         return Map.of();
     }
 
-    default Optional<VerticleBase> reconciler(Broker broker) {
+    default Optional<OrderlyVerticle> reconciler(Broker broker) {
         return Optional.empty();
     }
 }

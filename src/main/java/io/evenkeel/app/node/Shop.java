@@ -9,6 +9,7 @@ import io.evenkeel.app.operations.Operations;
 import io.evenkeel.audit.Audit;
 import io.evenkeel.audit.Landscape;
 import io.evenkeel.audit.ReconcilerVerticle;
+import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Subscription;
@@ -29,7 +30,6 @@ import io.evenkeel.shop.points.PointsBooks;
 import io.evenkeel.shop.points.PointsVerticle;
 import io.evenkeel.shop.stock.StockBooks;
 import io.evenkeel.shop.stock.StockVerticle;
-import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Map;
@@ -95,7 +95,7 @@ record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, T
     }
 
     @Override
-    public Map<Kind, Supplier<VerticleBase>> verticles(Broker broker) {
+    public Map<Kind, Supplier<OrderlyVerticle>> verticles(Broker broker) {
         Strategy.Factory strategy =
                 switch (shop.strategy()) {
                     case OUTBOX -> OutboxStrategy::new;
@@ -111,7 +111,7 @@ record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, T
 
     /** It has orders announced by this node's order verticle, so it needs one. */
     @Override
-    public Optional<VerticleBase> reconciler(Broker broker) {
+    public Optional<OrderlyVerticle> reconciler(Broker broker) {
         return settings.runs(Kind.ORDER)
                 ? Optional.of(
                         new ReconcilerVerticle(landscape(), broker, shop.reconcilerGrace(), NodeName.get(), troubles))

@@ -6,6 +6,7 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
@@ -36,5 +37,14 @@ public final class Futures {
                         failure instanceof TimeoutException
                                 ? new Outage(who + " did not answer within " + limit.toMillis() + " ms")
                                 : failure));
+    }
+
+    /** Blocks a worker thread, where Vert.x's own {@code await} refuses to. The future must have a bound of its own. */
+    public static <T> T join(Future<T> future) {
+        try {
+            return future.toCompletionStage().toCompletableFuture().join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
     }
 }

@@ -1,10 +1,9 @@
 package io.evenkeel.infra.broker;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Times;
+import io.evenkeel.infra.data.Utf8;
 import io.vertx.core.buffer.Buffer;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -33,11 +32,7 @@ public record Message(
 
     /** For a broker whose keys are text. Throws a {@link Refusal} if this one is not. */
     public String textKey() {
-        var text = key.toString(UTF_8);
-        if (!Buffer.buffer(text).equals(key)) {
-            throw Refusal.invalid("The key is not UTF-8 text, and this broker takes no other");
-        }
-        return text;
+        return Utf8.strictly("The key", key);
     }
 
     /**

@@ -7,6 +7,7 @@ import io.evenkeel.infra.async.Outage;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.eventbus.DeliveryOptions;
 import java.time.Duration;
 
 /**
@@ -14,12 +15,17 @@ import java.time.Duration;
  *
  * @param verticle the kind of verticle that answers
  */
-public record Address<Q, A>(String verticle, String name) {
-    /** Longer than any of the waits that an answer may be held for. */
-    private static final Duration TIMEOUT = Duration.ofSeconds(60);
+public record Address<Q, A>(String verticle, String name, Duration timeout) {
+    /** For a request that takes as long as the data are large. */
+    public static final Duration LONG = Duration.ofHours(6);
+
+    /** With a timeout longer than any of the waits that an answer may be held for. */
+    public Address(String verticle, String name) {
+        this(verticle, name, Duration.ofSeconds(60));
+    }
 
     public Future<A> ask(Vertx vertx, Q request) {
-        var options = new io.vertx.core.eventbus.DeliveryOptions().setSendTimeout(TIMEOUT.toMillis());
+        var options = new DeliveryOptions().setSendTimeout(timeout.toMillis());
         return vertx.eventBus().<AsyncResult<A>>request(name, request, options).transform(reply -> {
             if (reply.failed()) {
                 return failedFuture(new Outage("No " + verticle + " verticle is answering on this node"));

@@ -16,6 +16,7 @@ import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.SqlConnection;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -67,7 +68,7 @@ public final class Database implements Session {
     }
 
     /** Lends one connection to some blocking work at the start. */
-    public static void briefly(Vertx vertx, DatabaseUrl url, java.util.function.Consumer<Database> work) {
+    public static void briefly(Vertx vertx, DatabaseUrl url, Consumer<Database> work) {
         var database = new Database(vertx, url, 1);
         try {
             work.accept(database);
@@ -90,7 +91,7 @@ public final class Database implements Session {
     }
 
     /** Commits the writes that {@code work} queues in a single round trip, so no lock ever waits for this node. */
-    public Future<Void> write(java.util.function.Consumer<Transaction> work) {
+    public Future<Void> write(Consumer<Transaction> work) {
         return transaction(transaction -> {
             work.accept(transaction);
             return succeededFuture();

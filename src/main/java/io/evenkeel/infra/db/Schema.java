@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
 public record Schema(List<String> scripts, String outbox) {
     private static final Pattern TABLE =
             Pattern.compile("CREATE TABLE IF NOT EXISTS (\\w+) \\((.*?)\\n\\)", Pattern.DOTALL);
+    private static final Pattern SEEDED = Pattern.compile("INSERT IGNORE INTO (\\w+)");
     private static final Pattern COLUMN = Pattern.compile("^ +([a-z_]+) +([A-Z]+)", Pattern.MULTILINE);
 
     public Schema(String... scripts) {
@@ -59,12 +60,22 @@ public record Schema(List<String> scripts, String outbox) {
         return missing;
     }
 
-    /** Throws unless every table is there, in its shape. It blocks. */
+    /** Throws unless every table is there, in its shape and with its first rows. It blocks. */
     public void check(Database database, String name) {
         var missing = missingFrom(database);
         if (!missing.isEmpty()) {
             throw new IllegalStateException("With --no-migrate the tables must exist, and this user sees none of "
                     + missing + ". `schema " + name + "` prints their SQL");
+        }
+        for (var seeded :
+                SEEDED.matcher(sql()).results().map(insert -> insert.group(1)).toList()) {
+            if (database.run(Sql.of("SELECT 1 FROM ? LIMIT 1", Sql.name(seeded)))
+                            .await()
+                            .size()
+                    == 0) {
+                throw new IllegalStateException(
+                        "The table " + seeded + " lacks the rows that `schema " + name + "` inserts");
+            }
         }
     }
 

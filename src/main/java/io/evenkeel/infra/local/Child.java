@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** A server that runs as a child process. A child that outlived a killed parent is ended before the next starts. */
@@ -61,7 +62,7 @@ public final class Child {
             if (!process.isAlive() || process.info().command().isEmpty()) {
                 return true;
             }
-            java.util.concurrent.locks.LockSupport.parkNanos(RETRY.toNanos());
+            LockSupport.parkNanos(RETRY.toNanos());
         }
         return false;
     }

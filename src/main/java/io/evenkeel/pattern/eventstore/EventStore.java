@@ -1,6 +1,5 @@
 package io.evenkeel.pattern.eventstore;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.evenkeel.infra.async.Futures;
@@ -13,6 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 
 /**
  * Opens streams for appending. The present state comes from the query table, which the same transactions write, so no
@@ -35,21 +36,19 @@ public record EventStore<S, E>(Aggregate<S, E> aggregate) {
     public Future<Streams<S, E>> open(
             Transaction transaction, Set<String> ids, Map<String, S> rows, boolean rowsMayBeAhead) {
         return lockHeads(transaction, ids).compose(heads -> {
-            var states = new HashMap<>(rows);
-            var stale = ids.stream()
-                    .filter(id -> {
-                        long row = rows.containsKey(id)
-                                ? aggregate.table().version().applyAsLong(rows.get(id))
-                                : 0;
-                        long head = heads.getOrDefault(id, Head.NONE).version();
-                        return row < head || (row > head && !rowsMayBeAhead);
-                    })
-                    .toList();
-            stale.forEach(states::remove);
             var history = new History<>(aggregate, transaction);
-            return Futures.each(stale.stream().filter(heads::containsKey).toList(), id -> history.upTo(
-                                    id, requireNonNull(heads.get(id)))
-                            .onSuccess(state -> states.put(id, state)))
+            Function<String, Head> head = id -> heads.getOrDefault(id, Head.NONE);
+            ToLongFunction<String> lead =
+                    id -> (rows.containsKey(id) ? aggregate.table().version().applyAsLong(rows.get(id)) : 0)
+                            - head.apply(id).version();
+            var ahead = ids.stream().filter(id -> lead.applyAsLong(id) > 0).toList();
+            var stale = ids.stream()
+                    .filter(id -> lead.applyAsLong(id) < 0 || (lead.applyAsLong(id) > 0 && !rowsMayBeAhead))
+                    .toList();
+            var states = new HashMap<>(rows);
+            return Futures.each(ahead, id -> history.checkEndsAt(id, head.apply(id)))
+                    .compose(ignored -> Futures.each(
+                            stale, id -> history.upTo(id, head.apply(id)).onSuccess(state -> states.put(id, state))))
                     .map(repaired -> {
                         transaction.write(repaired, aggregate.table()::replace);
                         return new Streams<>(aggregate, heads, states);

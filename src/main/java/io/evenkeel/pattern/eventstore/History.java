@@ -1,6 +1,8 @@
 package io.evenkeel.pattern.eventstore;
 
+import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.evenkeel.infra.async.Refusal;
@@ -10,6 +12,7 @@ import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Session;
 import io.evenkeel.infra.db.Sql;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -26,8 +29,17 @@ public record History<S, E>(Aggregate<S, E> aggregate, Session session) {
 
     private static final Instant LAST_TIME = Instant.parse("9999-01-01T00:00:00Z");
 
-    /** A state, with the version that it is at. */
-    record Folded<S>(@Nullable S state, long version) {}
+    /** A state, with the version that it is at. The hash is there while the chain is being checked. */
+    record Folded<S>(@Nullable S state, long version, @Nullable Buffer hash) {
+        /** The start of a replay that checks every hash. */
+        static <S> Folded<S> start() {
+            return new Folded<>(null, 0, Head.NONE.hash());
+        }
+
+        boolean isAt(Head head) {
+            return state != null && version == head.version() && head.hash().equals(hash);
+        }
+    }
 
     /** The state after the last event at or before {@code time}, from the nearest earlier snapshot. Empty before the first event. */
     public Future<Optional<S>> asOf(String id, Instant time) {
@@ -43,8 +55,8 @@ public record History<S, E>(Aggregate<S, E> aggregate, Session session) {
                 .map(found -> found.stream()
                         .flatMap(Optional::stream)
                         .findFirst()
-                        .map(each -> new Folded<>(Json.read(each.state(), aggregate.state()), each.version()))
-                        .orElse(new Folded<>(null, 0)))
+                        .map(each -> new Folded<>(Json.read(each.state(), aggregate.state()), each.version(), null))
+                        .orElse(new Folded<>(null, 0, null)))
                 .compose(start -> fold(id, start, bound, FIRST_PAGE))
                 .map(folded -> Optional.ofNullable(folded.state()));
     }
@@ -62,12 +74,24 @@ public record History<S, E>(Aggregate<S, E> aggregate, Session session) {
                         event -> Long.toString(event.version())));
     }
 
-    /** The state at a locked head. It fails if the events do not reach that far. */
+    /** The state at a locked head, from a replay that checks every hash. It fails if the stream is damaged. */
     Future<S> upTo(String id, Head head) {
-        return asOf(id, LAST_TIME)
-                .map(state -> state.filter(found -> aggregate.table().version().applyAsLong(found) == head.version())
-                        .orElseThrow(() -> new IllegalStateException(
-                                "The events of " + aggregate.stream(id) + " do not end at its head. Run an audit")));
+        return toTheEnd(id, Folded.start()).map(folded -> {
+            if (!folded.isAt(head)) {
+                throw damaged(id);
+            }
+            return requireNonNull(folded.state());
+        });
+    }
+
+    /** Fails if there are events beyond a locked head, which no append could then ever follow. */
+    Future<Void> checkEndsAt(String id, Head head) {
+        return read(id, head.version(), 1)
+                .compose(beyond -> beyond.isEmpty() ? succeededFuture() : failedFuture(damaged(id)));
+    }
+
+    private IllegalStateException damaged(String id) {
+        return new IllegalStateException("The stream " + aggregate.stream(id) + " is damaged. An audit says how");
     }
 
     /** Folds all that follows {@code start}, with no snapshot. */
@@ -82,7 +106,13 @@ public record History<S, E>(Aggregate<S, E> aggregate, Session session) {
                 if (event.time().isAfter(time)) {
                     return succeededFuture(folded);
                 }
-                folded = new Folded<>(aggregate.apply(folded.state(), event), event.version());
+                if (folded.hash() != null && !event.hashAfter(folded.hash()).equals(event.hash())) {
+                    throw damaged(id);
+                }
+                folded = new Folded<>(
+                        aggregate.apply(folded.state(), event),
+                        event.version(),
+                        folded.hash() == null ? null : event.hash());
             }
             return events.size() < limit ? succeededFuture(folded) : fold(id, folded, time, PAGE);
         });

@@ -18,7 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToLongFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +34,7 @@ public record Rebuild<S, E>(Aggregate<S, E> aggregate, Database database, boolea
     /**
      * One step of a rebuild.
      *
-     * @param damaged streams that were left alone, as their events cannot be read or do not end at their head
+     * @param damaged streams that were left alone, as their events do not match their hashes or their head
      * @param next the id to go on after, or null at the end
      */
     public record Step(long rebuilt, long damaged, @Nullable String next) {}
@@ -58,7 +58,7 @@ public record Rebuild<S, E>(Aggregate<S, E> aggregate, Database database, boolea
             return succeededFuture(replayed);
         }
         var id = ids.get(replayed.size());
-        return foldOn(database, id, new Folded<>(null, 0)).compose(folded -> {
+        return foldOn(database, id, Folded.start()).compose(folded -> {
             replayed.put(id, folded);
             return replay(
                     ids,
@@ -77,18 +77,16 @@ public record Rebuild<S, E>(Aggregate<S, E> aggregate, Database database, boolea
                                 aggregate)
                         .lockHeads(transaction, ids)
                         .compose(heads -> {
-                            ToLongFunction<String> head =
-                                    id -> heads.getOrDefault(id, Head.NONE).version();
+                            Function<String, Head> head = id -> heads.getOrDefault(id, Head.NONE);
                             var wanted = ids.stream()
-                                    .filter(id -> !rowsMayBeAhead || rows.getOrDefault(id, 0L) <= head.applyAsLong(id))
+                                    .filter(id -> !rowsMayBeAhead
+                                            || rows.getOrDefault(id, 0L)
+                                                    <= head.apply(id).version())
                                     .toList();
                             return Futures.each(
                                             wanted,
                                             id -> catchUp(
-                                                    transaction,
-                                                    id,
-                                                    requireNonNull(replayed.get(id)),
-                                                    head.applyAsLong(id)))
+                                                    transaction, id, requireNonNull(replayed.get(id)), head.apply(id)))
                                     .map(states -> {
                                         var sound = states.stream()
                                                 .flatMap(Optional::stream)
@@ -102,17 +100,17 @@ public record Rebuild<S, E>(Aggregate<S, E> aggregate, Database database, boolea
                         })));
     }
 
-    private Future<Optional<S>> catchUp(Transaction transaction, String id, Folded<S> replayed, long head) {
-        return (replayed.version() < head && replayed.state() != null
+    private Future<Optional<S>> catchUp(Transaction transaction, String id, Folded<S> replayed, Head head) {
+        return (replayed.version() < head.version() && replayed.state() != null
                         ? foldOn(transaction, id, replayed)
                         : succeededFuture(replayed))
-                .map(folded -> Optional.ofNullable(folded.version() == head ? folded.state() : null));
+                .map(folded -> Optional.ofNullable(folded.isAt(head) ? folded.state() : null));
     }
 
     private Future<Folded<S>> foldOn(Session session, String id, Folded<S> start) {
         return new History<>(aggregate, session)
                 .toTheEnd(id, start)
-                .recover(failure ->
-                        failure instanceof Outage ? failedFuture(failure) : succeededFuture(new Folded<>(null, 0)));
+                .recover(
+                        failure -> failure instanceof Outage ? failedFuture(failure) : succeededFuture(Folded.start()));
     }
 }

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -100,7 +101,7 @@ public final class Leases {
     }
 
     /** Commits the writes only if the shards in use are still this member's. */
-    public Future<Void> whileHeld(java.util.function.Consumer<Transaction> writes) {
+    public Future<Void> whileHeld(Consumer<Transaction> writes) {
         var fence = store.fence(owner, inUse);
         return database.write(transaction -> {
                     transaction.write(fence);

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.data.Json;
+import io.evenkeel.infra.data.Utf8;
 import io.vertx.core.buffer.Buffer;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -22,9 +23,9 @@ record OutboxRow(
         int shard,
         int attempts,
         Lane lane,
-        String messageId,
-        String type,
-        String contentType,
+        Buffer messageId,
+        Buffer type,
+        Buffer contentType,
         Instant createdAt,
         @Nullable Buffer headers,
         Buffer payload) {
@@ -36,12 +37,12 @@ record OutboxRow(
     /** Throws a {@link Refusal} if the row cannot be a message. */
     Message message() {
         return new Message(
-                topic(),
+                Utf8.strictly("topic", lane.topic()),
                 lane.key(),
-                messageId,
-                type,
+                Utf8.strictly("message_id", messageId),
+                Utf8.strictly("type", type),
                 createdAt,
-                contentType,
+                Utf8.strictly("content_type", contentType),
                 headers == null ? Map.of() : parse(headers),
                 payload);
     }

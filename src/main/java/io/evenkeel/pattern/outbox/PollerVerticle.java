@@ -1,20 +1,15 @@
 package io.evenkeel.pattern.outbox;
 
-import io.evenkeel.infra.async.Loop;
-import io.evenkeel.infra.async.Shutdown;
-import io.evenkeel.infra.async.Starting;
+import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.pattern.lease.Leases;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.VerticleBase;
 import java.time.Duration;
-import java.util.function.Supplier;
 
 /** Runs one poller, as a worker with a pool of its own, so that no backlog can starve the API. */
-public final class PollerVerticle extends VerticleBase implements Starting {
+public final class PollerVerticle extends OrderlyVerticle {
     public static final String KIND = "outbox-poller";
     /** For the batch, the leases and the purge. */
     private static final int CONNECTIONS = 3;
@@ -26,8 +21,6 @@ public final class PollerVerticle extends VerticleBase implements Starting {
     private final Polling polling;
     private final String node;
     private final Troubles troubles;
-    private final Promise<Void> working = Promise.promise();
-    private final Shutdown shutdown = new Shutdown();
 
     public PollerVerticle(DatabaseUrl url, Outbox outbox, Polling polling, String node, Troubles troubles) {
         this.url = url;
@@ -48,26 +41,14 @@ public final class PollerVerticle extends VerticleBase implements Starting {
                 leases,
                 troubles,
                 messages -> PublisherVerticle.PUBLISH.ask(vertx, messages));
-        loop(KIND + " leases", leases::beat);
-        loop(KIND + " purge", () -> outbox.deadLetters(database).purge().map(PURGE_INTERVAL));
-        var batches = loop(KIND, poller::step);
-        leases.settled().onComplete(working);
+        loop(troubles, KIND + " leases", leases::beat);
+        loop(troubles, KIND + " purge", () -> outbox.deadLetters(database)
+                .purge()
+                .map(PURGE_INTERVAL));
+        var batches = loop(troubles, KIND, poller::step);
+        worksOnce(leases.settled());
         return vertx.eventBus()
                 .localConsumer(Outbox.NUDGE, nudge -> batches.wake())
                 .completion();
-    }
-
-    @Override
-    public Future<Void> working() {
-        return working.future();
-    }
-
-    @Override
-    public Future<?> stop() {
-        return shutdown.run();
-    }
-
-    private Loop loop(String subject, Supplier<Future<Duration>> step) {
-        return shutdown.add(new Loop(context, troubles, subject, step).start(), Loop::stop);
     }
 }

@@ -2,7 +2,7 @@ package io.evenkeel.pattern.outbox;
 
 import static io.vertx.core.Future.succeededFuture;
 
-import io.evenkeel.infra.async.Shutdown;
+import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.broker.Receipt;
@@ -10,16 +10,14 @@ import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.bus.Address;
 import io.evenkeel.infra.bus.Desk;
 import io.vertx.core.Future;
-import io.vertx.core.VerticleBase;
 import java.util.List;
 
 /** Owns one connection to the broker, and sends what this node's pollers hand it. */
-public final class PublisherVerticle extends VerticleBase {
+public final class PublisherVerticle extends OrderlyVerticle {
     public static final String KIND = "broker-publisher";
     static final Address<List<Message>, List<Receipt>> PUBLISH = new Address<>(KIND, "outbox.publish");
 
     private final Broker broker;
-    private final Shutdown shutdown = new Shutdown();
 
     public PublisherVerticle(Broker broker) {
         this.broker = broker;
@@ -30,10 +28,5 @@ public final class PublisherVerticle extends VerticleBase {
         var sender = shutdown.add(broker.sender(), Sender::close);
         shutdown.add(new Desk(vertx).answer(PUBLISH, sender::send), Desk::close);
         return succeededFuture();
-    }
-
-    @Override
-    public Future<?> stop() {
-        return shutdown.run();
     }
 }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toMap;
 
 import io.evenkeel.infra.async.Budget;
 import io.evenkeel.infra.data.Times;
-import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Sql;
 import io.vertx.core.Future;
@@ -116,9 +115,9 @@ final class Scanner {
                 row.getInteger(1),
                 row.getInteger(2),
                 new Lane(row.getBuffer(3), row.getBuffer(4)),
-                Columns.text(row, 5),
-                Columns.text(row, 6),
-                Columns.text(row, 7),
+                row.getBuffer(5),
+                row.getBuffer(6),
+                row.getBuffer(7),
                 Times.ofMicros(row.getLong(8)),
                 body.getBuffer(headers),
                 body.getBuffer(headers + 1));

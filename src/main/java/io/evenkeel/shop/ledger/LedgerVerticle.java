@@ -6,10 +6,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.evenkeel.infra.async.Batcher;
 import io.evenkeel.infra.async.Bisection;
-import io.evenkeel.infra.async.Loop;
+import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Outcome;
-import io.evenkeel.infra.async.Shutdown;
-import io.evenkeel.infra.async.Starting;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.bus.Address;
@@ -24,14 +22,12 @@ import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Topics;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.VerticleBase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Serves accounts and transfers, expires holds, and takes the payments of orders. */
-public final class LedgerVerticle extends VerticleBase implements Starting {
+public final class LedgerVerticle extends OrderlyVerticle {
     public static final String KIND = "ledger";
 
     public record Open(String id, boolean overdraft) {}
@@ -42,9 +38,10 @@ public final class LedgerVerticle extends VerticleBase implements Starting {
     public static final Address<LedgerQueries.Events, Page<StoredEvent.Shown>> EVENTS =
             new Address<>(KIND, "ledger.events");
     public static final Address<String, LedgerQueries.WithHistory> TRANSFER = new Address<>(KIND, "ledger.transfer");
-    public static final Address<String, Rebuild.Step> REBUILD_ACCOUNTS = new Address<>(KIND, "ledger.rebuild.accounts");
+    public static final Address<String, Rebuild.Step> REBUILD_ACCOUNTS =
+            new Address<>(KIND, "ledger.rebuild.accounts", Address.LONG);
     public static final Address<String, Rebuild.Step> REBUILD_TRANSFERS =
-            new Address<>(KIND, "ledger.rebuild.transfers");
+            new Address<>(KIND, "ledger.rebuild.transfers", Address.LONG);
 
     /** For accounts, transfers, orders, replays and expiry. Reads have a pool of their own, so that they never delay a commit. */
     private static final int WRITERS = 5;
@@ -59,8 +56,6 @@ public final class LedgerVerticle extends VerticleBase implements Starting {
     private static final Duration EXPIRY_INTERVAL = Duration.ofMillis(500);
 
     private final Wiring wiring;
-    private final Promise<Void> working = Promise.promise();
-    private final Shutdown shutdown = new Shutdown();
 
     public LedgerVerticle(Wiring wiring) {
         this.wiring = wiring;
@@ -78,8 +73,8 @@ public final class LedgerVerticle extends VerticleBase implements Starting {
                 wiring.topics().forLedger(),
                 new FailedMessages(KIND, database),
                 messages -> handle(messages, store, sender));
-        shutdown.add(consumer, Consumer::stop).joined().onComplete(working);
-        shutdown.add(new Loop(context, wiring.troubles(), KIND + " expiry", () -> expire(store)).start(), Loop::stop);
+        worksOnce(shutdown.add(consumer, Consumer::stop).joined());
+        loop(wiring.troubles(), KIND + " expiry", () -> expire(store));
         shutdown.add(new Desk(vertx), Desk::close)
                 .answer(OPEN, new Batcher<>(context, wiring.batchSize(), open -> COMMAND_BYTES, store::open)::submit)
                 .answer(
@@ -95,16 +90,6 @@ public final class LedgerVerticle extends VerticleBase implements Starting {
                         REBUILD_TRANSFERS,
                         new Rebuild<>(LedgerTables.TRANSFERS, readers, /* rowsMayBeAhead= */ false)::step);
         return succeededFuture();
-    }
-
-    @Override
-    public Future<Void> working() {
-        return working.future();
-    }
-
-    @Override
-    public Future<?> stop() {
-        return shutdown.run();
     }
 
     /** An order that no one has tried to pay is nothing to the ledger, and neither is any version before it. Most are not even parsed. */

@@ -11,11 +11,13 @@ import io.evenkeel.shop.messages.Order;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /** Times out the orders that are not paid in time. Every order verticle may do so, as a second time changes nothing. */
 final class Deadlines {
     private static final Duration INTERVAL = Duration.ofMillis(500);
+    private static final Duration RETRY = Duration.ofSeconds(5);
     private static final int BATCH = 500;
 
     private Deadlines() {}
@@ -41,12 +43,27 @@ final class Deadlines {
                         return succeededFuture(INTERVAL);
                     }
                     var ids = due.stream().map(row -> Columns.text(row, 0)).toList();
-                    var done = Sql.of(
-                            "DELETE FROM payment_deadlines WHERE pay_by <= ? AND order_id IN (?)",
-                            Columns.time(due.get(due.size() - 1), 1),
-                            ids);
+                    var swept =
+                            Sql.of("pay_by <= ? AND order_id IN (?)", Columns.time(due.get(due.size() - 1), 1), ids);
                     return timeOut.apply(ids)
-                            .compose(ignored -> database.write(transaction -> transaction.write(done)))
+                            .compose(ignored -> OrderQueries.heads(database, ids))
+                            .compose(orders -> database.write(transaction -> {
+                                // An order that could not be timed out keeps its deadline, behind those of the others.
+                                var open = orders.entrySet().stream()
+                                        .filter(order -> order.getValue().status() != Order.Status.CANCELLED
+                                                && order.getValue().payment() != Order.Payment.PAID)
+                                        .map(Map.Entry::getKey)
+                                        .toList();
+                                transaction.write(Sql.of("DELETE FROM payment_deadlines WHERE ?", swept));
+                                transaction.write(
+                                        open,
+                                        again -> Sql.of(
+                                                "INSERT IGNORE INTO payment_deadlines (pay_by, order_id) VALUES ?",
+                                                Sql.rows(
+                                                        again,
+                                                        id -> Sql.row(
+                                                                Times.now().plus(RETRY), id))));
+                            }))
                             .map(Duration.ZERO);
                 });
     }

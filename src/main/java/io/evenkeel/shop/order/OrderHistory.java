@@ -1,5 +1,6 @@
 package io.evenkeel.shop.order;
 
+import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.Outcome;
@@ -38,7 +39,8 @@ public final class OrderHistory {
                 .compose(ignored -> history.asOf(query.id(), query.time()))
                 .map(order -> order.orElseThrow(() -> new Refusal(
                         Refusal.Kind.NOT_FOUND,
-                        "The history of the order '" + query.id() + "' begins after that time")));
+                        "The history of the order '" + query.id() + "' begins after that time")))
+                .compose(order -> checkNoGap(order, query.time()).map(order));
     }
 
     Future<Page<StoredEvent.Shown>> events(Events query) {
@@ -50,6 +52,16 @@ public final class OrderHistory {
         return strategy.keepsEvents()
                 ? new Rebuild<>(OrderTable.AGGREGATE, database, /* rowsMayBeAhead= */ true).step(after)
                 : succeededFuture(new Rebuild.Step(0, 0, null));
+    }
+
+    /** The versions before an import have no events, so no one knows when they came. */
+    private Future<Void> checkNoGap(Order found, Instant time) {
+        return history.events(found.id(), new Page.Request(Long.toString(found.version()), 1))
+                .compose(next -> time.isAfter(found.updatedAt())
+                                && next.items().stream().anyMatch(event -> event.version() > found.version() + 1)
+                        ? failedFuture(Refusal.wrongState(
+                                "Around that time the order was changed under another strategy, which kept no history"))
+                        : succeededFuture());
     }
 
     /** Brings an order that was changed under another strategy into its stream, so that its history ends in its present. */

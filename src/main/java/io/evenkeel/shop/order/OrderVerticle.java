@@ -5,10 +5,8 @@ import static io.vertx.core.Future.succeededFuture;
 import io.evenkeel.infra.async.Batcher;
 import io.evenkeel.infra.async.Bisection;
 import io.evenkeel.infra.async.Futures;
-import io.evenkeel.infra.async.Loop;
+import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Outcome;
-import io.evenkeel.infra.async.Shutdown;
-import io.evenkeel.infra.async.Starting;
 import io.evenkeel.infra.bus.Address;
 import io.evenkeel.infra.bus.Desk;
 import io.evenkeel.infra.data.Page;
@@ -23,13 +21,11 @@ import io.evenkeel.shop.messages.Reply;
 import io.evenkeel.shop.messages.Topics;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.VerticleBase;
 import java.time.Duration;
 import java.util.List;
 
 /** Takes commands from the API and replies from the other services, and commits both in batches. */
-public final class OrderVerticle extends VerticleBase implements Starting {
+public final class OrderVerticle extends OrderlyVerticle {
     public static final String KIND = "order";
     public static final Outbox OUTBOX = new Outbox("outbox");
 
@@ -42,7 +38,7 @@ public final class OrderVerticle extends VerticleBase implements Starting {
     public static final Address<OrderHistory.AsOf, Order> AS_OF = new Address<>(KIND, "order.asOf");
     public static final Address<OrderHistory.Events, Page<StoredEvent.Shown>> EVENTS =
             new Address<>(KIND, "order.events");
-    public static final Address<String, Rebuild.Step> REBUILD = new Address<>(KIND, "order.rebuild");
+    public static final Address<String, Rebuild.Step> REBUILD = new Address<>(KIND, "order.rebuild", Address.LONG);
     public static final Address<List<String>, Void> ANNOUNCE = new Address<>(KIND, "order.announce");
     /** Succeeds if a write would be accepted now. */
     public static final Address<Duration, Void> PROBE = new Address<>(KIND, "order.probe");
@@ -60,8 +56,6 @@ public final class OrderVerticle extends VerticleBase implements Starting {
 
     private final Wiring wiring;
     private final Strategy.Factory strategies;
-    private final Promise<Void> working = Promise.promise();
-    private final Shutdown shutdown = new Shutdown();
 
     public OrderVerticle(Wiring wiring, Strategy.Factory strategies) {
         this.wiring = wiring;
@@ -90,20 +84,12 @@ public final class OrderVerticle extends VerticleBase implements Starting {
                                         .map(OrderCommand.TakeReply::new)
                                         .toList())
                         .mapEmpty());
-        shutdown.add(consumer, Consumer::stop)
-                .joined()
-                .compose(ignored -> strategy.started())
-                .onComplete(working);
-        shutdown.add(new Loop(context, wiring.troubles(), KIND + " waiters", waiters::poll).start(), Loop::stop);
-        shutdown.add(
-                new Loop(
-                                context,
-                                wiring.troubles(),
-                                KIND + " deadlines",
-                                () -> Deadlines.sweep(
-                                        database, ids -> actOnAll(strategy, ids, OrderCommand.Action.TIME_OUT)))
-                        .start(),
-                Loop::stop);
+        worksOnce(shutdown.add(consumer, Consumer::stop).joined().compose(ignored -> strategy.started()));
+        loop(wiring.troubles(), KIND + " waiters", waiters::poll);
+        loop(
+                wiring.troubles(),
+                KIND + " deadlines",
+                () -> Deadlines.sweep(database, ids -> actOnAll(strategy, ids, OrderCommand.Action.TIME_OUT)));
         shutdown.add(new Desk(vertx), Desk::close)
                 .answer(COMMAND, ask -> (ask.request() instanceof OrderCommand.Place ? placing : changing)
                         .submit(ask.request())
@@ -121,16 +107,6 @@ public final class OrderVerticle extends VerticleBase implements Starting {
         return vertx.eventBus()
                 .<Waiters.Changed>localConsumer(Waiters.CHANGED, changed -> waiters.hear(changed.body()))
                 .completion();
-    }
-
-    @Override
-    public Future<Void> working() {
-        return working.future();
-    }
-
-    @Override
-    public Future<?> stop() {
-        return shutdown.run();
     }
 
     private Future<List<Outcome<Order>>> commit(Strategy strategy, List<? extends OrderCommand> commands) {

@@ -2,8 +2,7 @@ package io.evenkeel.shop.points;
 
 import static io.vertx.core.Future.succeededFuture;
 
-import io.evenkeel.infra.async.Shutdown;
-import io.evenkeel.infra.async.Starting;
+import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.bus.Address;
 import io.evenkeel.infra.bus.Desk;
 import io.evenkeel.infra.db.Database;
@@ -13,11 +12,9 @@ import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Topics;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.VerticleBase;
 
 /** Consumes orders, and serves the users' points. */
-public final class PointsVerticle extends VerticleBase implements Starting {
+public final class PointsVerticle extends OrderlyVerticle {
     public static final String KIND = "points-consumer";
     public static final Address<String, Balance> BALANCE = new Address<>(KIND, "points.balance");
 
@@ -27,8 +24,6 @@ public final class PointsVerticle extends VerticleBase implements Starting {
     private static final int API = 4;
 
     private final Wiring wiring;
-    private final Promise<Void> working = Promise.promise();
-    private final Shutdown shutdown = new Shutdown();
 
     public PointsVerticle(Wiring wiring) {
         this.wiring = wiring;
@@ -45,20 +40,10 @@ public final class PointsVerticle extends VerticleBase implements Starting {
                             .toList();
                     return orders.isEmpty() ? succeededFuture() : store.handle(orders);
                 });
-        shutdown.add(consumer, Consumer::stop).joined().onComplete(working);
+        worksOnce(shutdown.add(consumer, Consumer::stop).joined());
 
         var api = new PointsStore(shutdown.add(new Database(vertx, wiring.database(), API), Database::close));
         shutdown.add(new Desk(vertx), Desk::close).answer(BALANCE, api::balance);
         return succeededFuture();
-    }
-
-    @Override
-    public Future<Void> working() {
-        return working.future();
-    }
-
-    @Override
-    public Future<?> stop() {
-        return shutdown.run();
     }
 }

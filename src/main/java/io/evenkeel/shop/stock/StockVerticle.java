@@ -3,9 +3,8 @@ package io.evenkeel.shop.stock;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.Batcher;
+import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Outcome;
-import io.evenkeel.infra.async.Shutdown;
-import io.evenkeel.infra.async.Starting;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.bus.Address;
@@ -18,12 +17,10 @@ import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Topics;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.VerticleBase;
 import java.util.List;
 
 /** Consumes orders and replies with a verdict; and serves the products. */
-public final class StockVerticle extends VerticleBase implements Starting {
+public final class StockVerticle extends OrderlyVerticle {
     public static final String KIND = "stock-consumer";
     public static final Address<ProductCommand, Outcome<Product>> COMMAND = new Address<>(KIND, "stock.command");
     public static final Address<String, Product> FIND = new Address<>(KIND, "stock.find");
@@ -35,8 +32,6 @@ public final class StockVerticle extends VerticleBase implements Starting {
     private static final int API = 4;
 
     private final Wiring wiring;
-    private final Promise<Void> working = Promise.promise();
-    private final Shutdown shutdown = new Shutdown();
 
     public StockVerticle(Wiring wiring) {
         this.wiring = wiring;
@@ -52,7 +47,7 @@ public final class StockVerticle extends VerticleBase implements Starting {
                 wiring.topics().forStock(),
                 new FailedMessages(KIND, database),
                 messages -> handle(messages, store, sender));
-        shutdown.add(consumer, Consumer::stop).joined().onComplete(working);
+        worksOnce(shutdown.add(consumer, Consumer::stop).joined());
 
         var api = new StockStore(shutdown.add(new Database(vertx, wiring.database(), API), Database::close));
         var commands = new Batcher<ProductCommand, Outcome<Product>>(
@@ -62,16 +57,6 @@ public final class StockVerticle extends VerticleBase implements Starting {
                 .answer(FIND, api::find)
                 .answer(LIST, api::list);
         return succeededFuture();
-    }
-
-    @Override
-    public Future<Void> working() {
-        return working.future();
-    }
-
-    @Override
-    public Future<?> stop() {
-        return shutdown.run();
     }
 
     /** Commit, reply, and only then is the batch acknowledged. If a reply is lost, the order comes again and gets the same one. */

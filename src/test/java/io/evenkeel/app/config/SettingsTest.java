@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.evenkeel.infra.db.DatabaseUrl;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -73,7 +74,7 @@ class SettingsTest {
         var conf = Files.writeString(
                 folder.resolve("conf.yaml"),
                 "\uFEFFnamespace: no\r\napiToken: 0123\r\nadminToken: 1e3\r\ninstances:\r\n  # order: 2\r\n",
-                java.nio.charset.Charset.forName(encoding));
+                Charset.forName(encoding));
 
         var settings = Settings.ofShop(new Sources(conf, Map.of(), Map.of()));
 

@@ -32,6 +32,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -175,6 +176,25 @@ class EventStoreTest {
         assertThat(sql.number("SELECT balance FROM accounts WHERE id = 'ann'")).isEqualTo(7);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "DELETE FROM events WHERE version = 3",
+                "UPDATE events SET data = REPLACE(data, '1', '9') WHERE version = 3",
+                "DELETE FROM streams WHERE stream = 'account/ann'"
+            })
+    void aDamagedStreamNeverReplacesItsRow(String damage) {
+        credit(5).await();
+        sql.run(damage).run("UPDATE accounts SET version = 2 WHERE id = 'ann'");
+
+        new Rebuild<>(ACCOUNTS, database, false).step("").await();
+
+        assertThatThrownBy(() -> credit(1).await())
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("account/ann is damaged");
+        assertThat(sql.number("SELECT balance FROM accounts WHERE id = 'ann'")).isEqualTo(5);
+    }
+
     @Test
     void anEventOfAnOldShapeIsUpgradedAsItIsReadAndStaysAsItWas() {
         record InCents(String transfer, long cents) {}
@@ -230,7 +250,7 @@ class EventStoreTest {
                 .forEach(i -> streams.append("ann", new AccountEvent.Credited("t", 1), START.plusSeconds(i))));
     }
 
-    private Future<?> append(java.util.function.Consumer<Streams<Account, AccountEvent>> decide) {
+    private Future<?> append(Consumer<Streams<Account, AccountEvent>> decide) {
         return database.transaction(transaction -> new EventStore<>(ACCOUNTS)
                 .lock(transaction, Set.of("ann"))
                 .map(streams -> {

@@ -94,9 +94,9 @@ class OrderPerKeyTest {
                 0,
                 attempts,
                 new Lane(Buffer.buffer(topic), Buffer.buffer(key)),
-                Long.toString(id),
-                "Type",
-                "text/plain",
+                Buffer.buffer(Long.toString(id)),
+                Buffer.buffer("Type"),
+                Buffer.buffer("text/plain"),
                 Instant.EPOCH,
                 null,
                 Buffer.buffer());

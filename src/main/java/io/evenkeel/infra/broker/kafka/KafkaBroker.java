@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -50,13 +51,13 @@ public final class KafkaBroker implements Broker {
     @Override
     public Future<Void> declare() {
         return setup.topics().isEmpty()
-                ? ping()
+                ? ask(client -> client.describeCluster().clusterId()).mapEmpty()
                 : Futures.each(setup.topics(), this::declare).mapEmpty();
     }
 
     @Override
     public Sender sender() {
-        return new KafkaSender(vertx, settings, setup.source(), this::ping);
+        return new KafkaSender(vertx, settings, setup.source(), this::listTopics);
     }
 
     @Override
@@ -100,8 +101,8 @@ public final class KafkaBroker implements Broker {
                         failure.getCause() instanceof TopicExistsException ? succeededFuture() : failedFuture(failure));
     }
 
-    private Future<Void> ping() {
-        return ask(client -> client.describeCluster().clusterId()).mapEmpty();
+    private Future<Set<String>> listTopics() {
+        return ask(client -> client.listTopics().names());
     }
 
     private Future<TopicDescription> describe(String topic) {

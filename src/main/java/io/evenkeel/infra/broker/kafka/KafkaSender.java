@@ -2,8 +2,10 @@ package io.evenkeel.infra.broker.kafka;
 
 import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.BlockingClient;
 import io.evenkeel.infra.broker.Message;
@@ -16,6 +18,8 @@ import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -38,16 +42,17 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 /** Sends a whole batch from one task, where the Vert.x client would take a task for each record. */
 final class KafkaSender implements Sender {
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(1);
+    private static final Duration LOOK_UP_BUDGET = Duration.ofMillis(250);
     private static final Pattern LEGAL_TOPIC = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
 
     private final String source;
-    private final Supplier<Future<Void>> ping;
+    private final Supplier<Future<Set<String>>> listTopics;
     private final BlockingClient<Producer<byte[], byte[]>> producer;
 
-    KafkaSender(Vertx vertx, KafkaSettings settings, String source, Supplier<Future<Void>> ping) {
+    KafkaSender(Vertx vertx, KafkaSettings settings, String source, Supplier<Future<Set<String>>> listTopics) {
 
         this.source = source;
-        this.ping = ping;
+        this.listTopics = listTopics;
         this.producer = new BlockingClient<>(
                 vertx,
                 settings.toString(),
@@ -69,12 +74,12 @@ final class KafkaSender implements Sender {
     private CompletableFuture<List<Receipt>> handOver(Producer<byte[], byte[]> client, List<Message> messages) {
         var receipts = new Receipts(messages.size());
         // Asking once for each topic keeps a missing one from costing a wait for each of its messages.
-        var topics = new HashMap<String, Function<Message, Receipt>>();
+        var topics =
+                lookUp(client, messages.stream().map(Message::topic).distinct().toList());
         for (int i = 0; i < messages.size(); i++) {
             int index = i;
             var message = messages.get(i);
-            var outlook = topics.computeIfAbsent(message.topic(), name -> lookUp(client, name))
-                    .apply(message);
+            var outlook = requireNonNull(topics.get(message.topic())).apply(message);
 
             if (outlook.kind() != Kind.ACKNOWLEDGED) {
                 receipts.set(index, outlook);
@@ -86,6 +91,27 @@ final class KafkaSender implements Sender {
             }
         }
         return receipts.all();
+    }
+
+    /** The producer waits a while for each topic that is missing. Once that has added up, one list from the cluster tells the rest. */
+    private Map<String, Function<Message, Receipt>> lookUp(Producer<byte[], byte[]> client, List<String> topics) {
+        var outlooks = new HashMap<String, Function<Message, Receipt>>();
+        long started = System.nanoTime();
+        Set<String> existing = null;
+        for (var topic : topics) {
+            if (existing == null && System.nanoTime() - started > LOOK_UP_BUDGET.toNanos()) {
+                existing = Futures.join(listTopics.get());
+            }
+            boolean missing = existing != null
+                    && !existing.contains(topic)
+                    && LEGAL_TOPIC.matcher(topic).matches();
+            outlooks.put(topic, missing ? message -> missing(topic) : lookUp(client, topic));
+        }
+        return outlooks;
+    }
+
+    private static Receipt missing(String topic) {
+        return new Receipt(Kind.TOPIC_UNAVAILABLE, "Kafka has no topic " + topic);
     }
 
     /** Tells, without sending, which messages of a topic have no chance. A partition without a leader would make its batch time out. */
@@ -108,7 +134,7 @@ final class KafkaSender implements Sender {
                     : Receipt.ACKNOWLEDGED;
         } catch (TimeoutException e) {
             return message -> e.getCause() instanceof UnknownTopicOrPartitionException
-                    ? new Receipt(Kind.TOPIC_UNAVAILABLE, "Kafka has no topic " + topic)
+                    ? missing(topic)
                     : new Receipt(Kind.OUTAGE, "Kafka has not said where the topic " + topic + " is");
         } catch (KafkaException e) {
             return message -> receipt(e);
@@ -142,7 +168,7 @@ final class KafkaSender implements Sender {
         if (receipts.stream().noneMatch(receipt -> receipt.kind() == Kind.KEY_UNAVAILABLE)) {
             return succeededFuture(receipts);
         }
-        return ping.get().map(receipts).otherwise(away -> {
+        return listTopics.get().map(receipts).otherwise(away -> {
             var outage = new Receipt(Kind.OUTAGE, Troubles.describe(away));
             return receipts.stream()
                     .map(receipt -> receipt.kind() == Kind.KEY_UNAVAILABLE ? outage : receipt)

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.CRC32;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.common.message.MessageQueue;
@@ -46,7 +47,7 @@ final class Queues {
 
     /** By CRC32, which a subscriber in any language can compute too. */
     static MessageQueue pick(List<MessageQueue> queues, Buffer key) {
-        var crc = new java.util.zip.CRC32();
+        var crc = new CRC32();
         crc.update(key.getBytes());
         return queues.get((int) (crc.getValue() % queues.size()));
     }

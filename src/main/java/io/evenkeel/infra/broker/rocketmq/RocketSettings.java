@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.apache.rocketmq.acl.common.AclClientRPCHook;
 import org.apache.rocketmq.acl.common.SessionCredentials;
 import org.apache.rocketmq.client.ClientConfig;
@@ -92,7 +93,7 @@ public final class RocketSettings {
     }
 
     /** A client leaves its group at once when it is shut down, and then takes seconds to end its threads. Only the first is waited for. */
-    <T> BlockingClient<T> client(Vertx vertx, Callable<T> make, java.util.function.Consumer<T> shutDown) {
+    <T> BlockingClient<T> client(Vertx vertx, Callable<T> make, Consumer<T> shutDown) {
         return new BlockingClient<>(vertx, "RocketMQ at " + nameServers, make, client -> {
             var closing = new Thread(() -> shutDown.accept(client), "rocketmq-close");
             closing.setDaemon(true);

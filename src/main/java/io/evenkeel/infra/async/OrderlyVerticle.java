@@ -1,0 +1,33 @@
+package io.evenkeel.infra.async;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** A verticle that is deployed at once, even in an outage, tells later when it has taken up its work, and closes what it has opened. */
+public abstract class OrderlyVerticle extends VerticleBase {
+    protected final Shutdown shutdown = new Shutdown();
+    private volatile Future<?> working = succeededFuture();
+
+    /** Ask once it is deployed. */
+    public final Future<Void> working() {
+        return working.mapEmpty();
+    }
+
+    @Override
+    public final Future<?> stop() {
+        return shutdown.run();
+    }
+
+    protected final void worksOnce(Future<?> condition) {
+        working = condition;
+    }
+
+    /** Starts a loop that stops with the verticle. */
+    protected final Loop loop(Troubles troubles, String subject, Supplier<Future<Duration>> step) {
+        return shutdown.add(new Loop(context, troubles, subject, step).start(), Loop::stop);
+    }
+}

@@ -1,0 +1,20 @@
+package io.evenkeel.infra.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.infra.async.Refusal;
+import io.vertx.core.buffer.Buffer;
+
+/** Reads bytes that a stranger has written. */
+public final class Utf8 {
+    private Utf8() {}
+
+    /** Throws a {@link Refusal} unless the bytes are UTF-8, as two different ones could otherwise be read as the same text. */
+    public static String strictly(String what, Buffer bytes) {
+        var text = bytes.toString(UTF_8);
+        if (text.indexOf('\uFFFD') >= 0 && !Buffer.buffer(text).equals(bytes)) {
+            throw Refusal.invalid(what + " is not UTF-8 text");
+        }
+        return text;
+    }
+}
