@@ -30,11 +30,11 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The suites on Kafka, and the faults that take Kafka's own tools to make. */
-@Tag("database")
 class KafkaTest {
     private static final TestKafka KAFKA = TestServers.kafka();
 
     @Nested
+    @Tag("database")
     class Behaviour extends BehaviourSuite {
         @Override
         protected TestShop shop() {
@@ -43,6 +43,7 @@ class KafkaTest {
     }
 
     @Nested
+    @Tag("database")
     class EventSourcedBehaviour extends BehaviourSuite {
         @Override
         protected TestShop shop() {
@@ -51,6 +52,7 @@ class KafkaTest {
     }
 
     @Nested
+    @Tag("database")
     class Outboxes extends OutboxSuite {
         Outboxes() {
             super(KAFKA);
@@ -136,6 +138,7 @@ class KafkaTest {
     }
 
     @Nested
+    @Tag("database")
     class Consumers extends ConsumerSuite {
         Consumers() {
             super(KAFKA);

@@ -1,5 +1,6 @@
 package io.evenkeel.pattern.outbox;
 
+import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
@@ -29,6 +30,7 @@ import java.util.stream.Stream;
 final class Parking {
     private static final int RELEASE_ROWS = 4_096;
     private static final int RELEASE_BYTES = 8 << 20;
+    private static final int FEW_LANES = 100;
     private static final int MAX_TOPICS = 1_000;
     private static final Sql MESSAGE =
             Sql.of("id, shard, topic, message_key, type, payload, headers, content_type, message_id, created_at");
@@ -50,23 +52,20 @@ final class Parking {
         this.parked = outbox.parked();
     }
 
-    /** The lowest parked id of each of the rows' lanes that has any. */
+    /** The lowest parked id of each of the rows' lanes that has any. While few lanes are parked, listing them all is cheaper than asking for each. */
     Future<Map<Lane, Long>> firstParked(List<OutboxRow> rows) {
-        var keysByTopic =
-                rows.stream().map(OutboxRow::lane).collect(groupingBy(Lane::topic, mapping(Lane::key, toSet())));
-        var queries = keysByTopic.entrySet().stream()
-                .map(topic -> Sql.of(
-                        """
-                SELECT topic, message_key, MIN(id) FROM ? FORCE INDEX (by_key)
-                WHERE holds = TRUE AND topic = ? AND message_key IN (?)
-                GROUP BY holds, topic, message_key""",
-                        parked,
-                        topic.getKey(),
-                        topic.getValue()))
-                .toList();
-        return database.runAll(queries)
-                .map(results ->
-                        results.stream().flatMap(RowSet::stream).collect(toMap(Parking::lane, row -> row.getLong(2))));
+        return firstParkedWhere(List.of(Sql.of("TRUE")), FEW_LANES).compose(all -> {
+            if (all.size() < FEW_LANES) {
+                return succeededFuture(all);
+            }
+            var keysByTopic =
+                    rows.stream().map(OutboxRow::lane).collect(groupingBy(Lane::topic, mapping(Lane::key, toSet())));
+            return firstParkedWhere(
+                    keysByTopic.entrySet().stream()
+                            .map(topic -> Sql.of("topic = ? AND message_key IN (?)", topic.getKey(), topic.getValue()))
+                            .toList(),
+                    rows.size());
+        });
     }
 
     /** Copies rows from the outbox, where the caller deletes them. */
@@ -156,6 +155,21 @@ final class Parking {
                 due.discarded().keySet(),
                 ids -> Sql.of("UPDATE ? FORCE INDEX (PRIMARY) SET holds = FALSE WHERE id IN (?)", parked, ids));
         unblock(transaction, due.discarded().values());
+    }
+
+    private Future<Map<Lane, Long>> firstParkedWhere(List<Sql> conditions, int limit) {
+        var queries = conditions.stream()
+                .map(condition -> Sql.of(
+                        """
+                SELECT topic, message_key, MIN(id) FROM ? FORCE INDEX (by_key)
+                WHERE holds = TRUE AND ? GROUP BY holds, topic, message_key LIMIT ?""",
+                        parked,
+                        condition,
+                        limit))
+                .toList();
+        return database.runAll(queries)
+                .map(results ->
+                        results.stream().flatMap(RowSet::stream).collect(toMap(Parking::lane, row -> row.getLong(2))));
     }
 
     private Future<List<Buffer>> waitingTopics() {

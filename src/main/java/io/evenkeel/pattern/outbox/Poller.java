@@ -58,11 +58,20 @@ final class Poller {
         if (shards.isEmpty()) {
             return succeededFuture(polling.interval());
         }
+        if (polling.restAfter(idleLooks).equals(polling.interval())) {
+            return scanner.hasWork(shards).compose(any -> any ? batch(shards) : succeededFuture(polling.interval()));
+        }
+        return batch(shards);
+    }
+
+    private Future<Duration> batch(Set<Integer> shards) {
         return releaseParked(shards).compose(ignored -> scanner.scan(shards)).compose(batch -> {
             anyParked = batch.anyParked();
             if (batch.rows().isEmpty()) {
-                lastProgress = System.nanoTime();
                 return succeededFuture(polling.restAfter(++idleLooks));
+            }
+            if (idleLooks > 0) {
+                lastProgress = System.nanoTime();
             }
             idleLooks = 0;
             return deliver(batch.rows()).map(Duration.ZERO);

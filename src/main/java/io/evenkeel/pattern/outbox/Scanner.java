@@ -72,6 +72,15 @@ final class Scanner {
                 .onFailure(ignored -> limit = Math.max(1, limit / 4));
     }
 
+    /** Whether the shards have a row, or any is parked. It costs an idle poller much less than a scan. */
+    Future<Boolean> hasWork(Set<Integer> shards) {
+        return database.count(Sql.of(
+                        "SELECT EXISTS (SELECT 1 FROM ?) OR EXISTS (SELECT 1 FROM ? WHERE holds = TRUE)",
+                        outbox.partitions(shards),
+                        outbox.parked()))
+                .map(found -> found > 0);
+    }
+
     /** Sizes the next scan by how many rows the last batch got done, so that the server reads little that is not used. */
     void adjustTo(int rowsDone) {
         limit = Math.min(MAX_ROWS, cutShort ? 2 * rowsDone + 1 : Math.max(MIN_ROWS, 4 * rowsDone));
