@@ -5,6 +5,7 @@ import static io.evenkeel.support.Client.unique;
 import static io.evenkeel.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.evenkeel.app.config.Service;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -74,6 +76,22 @@ class LedgerTest {
         assertThat(List.of(transfer.text("/from"), transfer.text("/amount"))).containsExactly(ann, "60");
         assertThat(transfer.json().path("history").findValuesAsText("type"))
                 .containsExactly("TransferPosted", "TransferReversed");
+    }
+
+    @Test
+    void aRepeatThatWaitedForItsTwinIsNotRefusedForTheFundsThatTheTwinMoved() {
+        var observer = shop.sql(Service.LEDGER);
+        var rival = shop.sql(Service.LEDGER).run("BEGIN").run("SELECT id FROM accounts WHERE id = ? FOR UPDATE", ann);
+        var twins = CompletableFuture.supplyAsync(
+                () -> atOnce(3, i -> api.transfer(id, ann, bob, 100, "").status()));
+        eventually(() -> assertThat(
+                        observer.column(
+                                "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%`accounts`%'"))
+                .hasSizeGreaterThan(1));
+
+        rival.run("COMMIT");
+
+        assertThat(twins.join()).containsExactlyInAnyOrder(201, 200, 200);
     }
 
     @Test

@@ -1,11 +1,14 @@
 package io.evenkeel.shop.ledger;
 
+import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.infra.async.Outcome;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Columns;
+import io.evenkeel.infra.db.Contention;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.db.Transaction;
@@ -24,6 +27,8 @@ import java.util.stream.Stream;
 final class LedgerStore {
     static final Inbox<Charge> INBOX = new Inbox<>("ledger", Charge.class);
     private static final int EXPIRY_BATCH = 500;
+
+    private record Decided(List<Outcome<Transfer>> outcomes, List<String> absent) {}
 
     private final Database database;
 
@@ -45,9 +50,17 @@ final class LedgerStore {
                         ? Stream.of(make.terms().from(), make.terms().to())
                         : Stream.empty())
                 .collect(toSet());
-        return database.transaction(transaction -> change(transaction, transfers, accounts, ledger -> commands.stream()
-                .map(command -> Outcome.of(() -> ledger.apply(command)))
-                .toList()));
+        return database.transaction(transaction -> change(transaction, transfers, accounts, ledger -> {
+                    var outcomes = commands.stream()
+                            .map(command -> Outcome.of(() -> ledger.apply(command)))
+                            .toList();
+                    var absent = transfers.stream()
+                            .filter(id -> ledger.transfers().get(id) == null)
+                            .toList();
+                    return new Decided(outcomes, absent);
+                })
+                .compose(decided ->
+                        checkStillAbsent(transaction, decided.absent()).map(decided.outcomes())));
     }
 
     /** Commits the effect of orders that have an attempt to pay, and returns the replies that are owed. */
@@ -76,6 +89,19 @@ final class LedgerStore {
                         Times.now(),
                         EXPIRY_BATCH),
                 row -> Columns.text(row, 0));
+    }
+
+    /**
+     * A transfer that is not there yet has no row to lock. Its twin may have been made while this batch waited for the
+     * accounts, and then a refusal for want of the very funds that it moved would be wrong.
+     */
+    private static Future<Void> checkStillAbsent(Transaction transaction, List<String> ids) {
+        return LedgerTables.TRANSFERS
+                .table()
+                .lockVersions(transaction, ids)
+                .compose(found -> found.isEmpty()
+                        ? succeededFuture()
+                        : failedFuture(new Contention("A transfer was made meanwhile")));
     }
 
     private static <T> Future<T> change(
