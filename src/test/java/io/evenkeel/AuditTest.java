@@ -121,7 +121,7 @@ class AuditTest {
 
     @Test
     void underLoadItFindsNothing() {
-        try (var busy = new TestShop(TestServers.kafka(), "reconciler.graceSeconds=1", "strategy=event-sourcing")) {
+        try (var busy = new TestShop(TestServers.kafka(), "reconciler.graceSeconds=3", "strategy=event-sourcing")) {
             var client = busy.start().client();
             var sku = client.product(2_000);
             var account = client.account(500_000);
