@@ -138,7 +138,6 @@ class KafkaTest {
     }
 
     @Nested
-    @Tag("database")
     class Consumers extends ConsumerSuite {
         Consumers() {
             super(KAFKA);

@@ -11,12 +11,10 @@ import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
 import java.time.Duration;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What the reconciler does whatever the broker. */
-@Tag("database")
 class MendingTest {
     @RegisterExtension
     private final TestShop shop = new TestShop(TestServers.kafka(), "reconciler.graceSeconds=1");
