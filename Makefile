@@ -15,6 +15,7 @@ jar: $(JAR) ## Build target/evenkeel.jar
 $(JAR): pom.xml $(shell find src/main sql)
 	@echo "Building $@"
 	@$(MVN) --quiet -Dmaven.test.skip package
+	@echo "Built $@"
 
 test: ## Check format, lint and nullness, and run the tests (DB=mysql for MySQL; ONLY=SomeTest)
 	$(MVN) -Pchecks -Ddb=$(DB) $(if $(ONLY),-Dtest='$(ONLY)') clean verify
