@@ -13,7 +13,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -134,20 +133,21 @@ class AuditTest {
                         ? client.post("/orders/" + order.id() + "/cancel").expect(200)
                         : order;
             }));
-            var inFlight = new AtomicLong();
+            eventually(
+                    () -> assertThat(client.get("/orders?limit=200").each("id")).hasSize(200));
+            assertThat(load).isNotDone();
 
             eventually(() -> {
                 var report = client.post("/admin/audit");
                 if (!report.text("/consistent").equals("true")) {
                     throw new IllegalStateException(report.body());
                 }
-                inFlight.addAndGet(report.number("/inFlight"));
+
                 assertThat(List.of(report.number("/orders"), report.number("/inFlight")))
                         .containsExactly(5_000L, 0L);
             });
 
             load.join();
-            assertThat(inFlight).hasPositiveValue();
         }
     }
 
