@@ -13,6 +13,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -136,18 +137,21 @@ class AuditTest {
             eventually(
                     () -> assertThat(client.get("/orders?limit=200").each("id")).hasSize(200));
             assertThat(load).isNotDone();
+            var inFlight = new AtomicLong();
 
             eventually(() -> {
                 var report = client.post("/admin/audit");
                 if (!report.text("/consistent").equals("true")) {
                     throw new IllegalStateException(report.body());
                 }
+                inFlight.addAndGet(report.number("/inFlight"));
 
                 assertThat(List.of(report.number("/orders"), report.number("/inFlight")))
                         .containsExactly(5_000L, 0L);
             });
 
             load.join();
+            assertThat(inFlight).hasPositiveValue();
         }
     }
 
