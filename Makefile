@@ -1,5 +1,6 @@
 MVN := mvn --batch-mode --no-transfer-progress
 JAR := target/evenkeel.jar
+BIOME := npx --yes @biomejs/biome@2.6.12
 DB ?= mariadb
 
 .PHONY: help run jar test test-database load format clean
@@ -18,6 +19,7 @@ $(JAR): pom.xml $(shell find src/main sql)
 	@echo "Built $@"
 
 test: ## Check format, lint and nullness, and run the tests (DB=mysql for MySQL; ONLY=SomeTest)
+	@if command -v npx >/dev/null; then $(BIOME) ci --error-on-warnings; else echo "No npx, so the console's scripts are not linted."; fi
 	$(MVN) -Pchecks -Ddb=$(DB) $(if $(ONLY),-Dtest='$(ONLY)') clean verify
 
 test-database: ## Run only the tests of what differs between database servers (DB=mysql)
@@ -28,6 +30,7 @@ load: $(JAR) ## Send orders to the node that `make run` started (ARGS="--rate 20
 
 format: ## Format the code
 	$(MVN) --quiet spotless:apply
+	$(BIOME) check --write
 
 clean: ## Delete the build; the local servers' data in ./data stay
 	rm -rf target

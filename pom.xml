@@ -6,7 +6,7 @@
 
   <groupId>io.evenkeel</groupId>
   <artifactId>evenkeel</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Evenkeel</name>
   <description>Keeps services with separate MySQL or MariaDB databases in agreement.</description>
 
@@ -133,6 +133,35 @@
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>
+    </dependency>
+
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.prometheus</groupId>
+          <artifactId>prometheus-metrics-exposition-formats</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.10.0</version>
+    </dependency>
+
+    <!-- The console's charts and the API browser. Assets names these versions too. -->
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars</groupId>
+      <artifactId>swagger-ui</artifactId>
+      <version>5.35.1</version>
     </dependency>
 
     <!-- Migrations only: everything else uses the Vert.x client. -->
@@ -279,6 +308,17 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-openapi</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.playwright</groupId>
+      <artifactId>playwright</artifactId>
+      <version>1.64.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.4.2</version>
@@ -355,6 +395,14 @@
                     <exclude>*s390x*</exclude>
                     <exclude>*.dll</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.webjars:swagger-ui</artifact>
+                  <includes>
+                    <include>**/swagger-ui-bundle.js</include>
+                    <include>**/swagger-ui.css</include>
+                    <include>**/*LICENSE*</include>
+                  </includes>
                 </filter>
               </filters>
             </configuration>

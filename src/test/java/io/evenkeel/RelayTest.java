@@ -55,7 +55,8 @@ class RelayTest {
                         "messages",
                         "messages_parked",
                         "messages_leases",
-                        "messages_members");
+                        "messages_members",
+                        "messages_nodes");
         assertThat(sql.column("SELECT * FROM flyway_schema_history")).containsExactly("7");
         eventually(() -> assertThat(Set.copyOf(relays.get(0).status().json().findValuesAsText("owner")))
                 .hasSize(3)

@@ -5,6 +5,7 @@ import static io.vertx.core.Future.failedFuture;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Session;
 import io.evenkeel.shop.messages.Books.Difference;
@@ -15,6 +16,7 @@ import io.evenkeel.shop.order.OrderTable;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -23,15 +25,20 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Streams through every order and every service's books, under load, in time that grows linearly and memory that does not. */
 public final class Audit {
     private static final String ORDERS = "orders";
 
+    /** How an audit ended. */
+    public record Last(Instant at, long orders, int findings) {}
+
     private final Vertx vertx;
     private final Landscape landscape;
     private final WorkerExecutor thread;
     private final AtomicBoolean running = new AtomicBoolean();
+    private volatile @Nullable Last last;
 
     /** One for a node, which then runs one audit at a time. */
     public Audit(Vertx vertx, Landscape landscape) {
@@ -46,8 +53,14 @@ public final class Audit {
         }
         var services = new Services(vertx, landscape);
         return thread.executeBlocking(() -> run(services), false)
+                .onSuccess(report -> last =
+                        new Last(Times.now(), report.orders(), report.findings().size()))
                 .eventually(services::close)
                 .onComplete(ignored -> running.set(false));
+    }
+
+    public @Nullable Last last() {
+        return last;
     }
 
     /** The value, unless reading it throws: a row that was edited into nonsense is a finding, and not the end of the audit. */

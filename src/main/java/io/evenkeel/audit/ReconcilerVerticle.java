@@ -5,8 +5,11 @@ import static io.vertx.core.Future.succeededFuture;
 import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
+import io.evenkeel.infra.metrics.Meters;
+import io.evenkeel.infra.metrics.Metric;
 import io.evenkeel.pattern.lease.Leases;
 import io.evenkeel.shop.order.OrderVerticle;
+import io.micrometer.core.instrument.Counter;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
@@ -21,15 +24,16 @@ public final class ReconcilerVerticle extends OrderlyVerticle {
 
     private final Landscape landscape;
     private final Broker broker;
-    private final Duration grace;
+    private final Counter announced;
     private final String node;
     private final Troubles troubles;
     private long nextNotice = System.nanoTime();
 
-    public ReconcilerVerticle(Landscape landscape, Broker broker, Duration grace, String node, Troubles troubles) {
+    public ReconcilerVerticle(Landscape landscape, Broker broker, String node, Troubles troubles, Meters meters) {
         this.landscape = landscape;
         this.broker = broker;
-        this.grace = grace;
+        this.announced = meters.counter(Metric.ofNode(
+                "reconciler.announcements", "Orders that were announced again, as their message was lost"));
         this.node = node;
         this.troubles = troubles;
     }
@@ -39,7 +43,11 @@ public final class ReconcilerVerticle extends OrderlyVerticle {
         var services = shutdown.add(new Services(vertx, landscape), Services::close);
         var leases = shutdown.add(new Leases(services.orders(), NAME, 1, node), Leases::release);
         var reconciler = new Reconciler(
-                services, new Pipeline(services.orders(), broker, landscape), leases, grace, this::announce);
+                services,
+                new Pipeline(services.orders(), broker, landscape),
+                leases,
+                landscape.grace(),
+                this::announce);
         loop(troubles, NAME + " lease", leases::beat);
         loop(troubles, NAME, reconciler::step);
         return succeededFuture();
@@ -53,6 +61,6 @@ public final class ReconcilerVerticle extends OrderlyVerticle {
                     orders.size(),
                     orders.get(0));
         }
-        return OrderVerticle.ANNOUNCE.ask(vertx, orders);
+        return OrderVerticle.ANNOUNCE.ask(vertx, orders).onSuccess(ignored -> announced.increment(orders.size()));
     }
 }

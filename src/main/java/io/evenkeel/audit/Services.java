@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads what the services say about some orders. */
@@ -27,11 +28,15 @@ final class Services {
     private final Map<DatabaseUrl, Database> databases = new HashMap<>();
 
     Services(Vertx vertx, Landscape landscape) {
+        this(landscape, url -> new Database(vertx, url, CONNECTIONS));
+    }
+
+    Services(Landscape landscape, Function<DatabaseUrl, Database> pools) {
         this.landscape = landscape;
         Stream.concat(
                         Stream.of(landscape.orders()),
                         landscape.followers().stream().map(Landscape.Follower::database))
-                .forEach(url -> databases.put(url, new Database(vertx, url, CONNECTIONS)));
+                .forEach(url -> databases.put(url, pools.apply(url)));
     }
 
     Database orders() {

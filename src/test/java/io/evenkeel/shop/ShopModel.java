@@ -1,5 +1,6 @@
 package io.evenkeel.shop;
 
+import io.evenkeel.infra.broker.Trace;
 import io.evenkeel.infra.db.WorkingSet;
 import io.evenkeel.pattern.eventstore.Streams;
 import io.evenkeel.pattern.idempotency.Claims;
@@ -123,7 +124,7 @@ final class ShopModel {
     }
 
     private void command(OrderCommand command) {
-        new OrderBatch(new Claims(Map.of()), Map.copyOf(orders), List.of(command), now)
+        new OrderBatch(new Claims(Map.of()), Map.copyOf(orders), List.of(Trace.NONE.on(command)), now)
                 .versions()
                 .forEach(this::keep);
     }

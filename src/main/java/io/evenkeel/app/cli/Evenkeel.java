@@ -3,6 +3,7 @@ package io.evenkeel.app.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.evenkeel.app.config.BadSetting;
+import io.evenkeel.app.node.Node;
 import io.evenkeel.infra.async.Troubles;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -59,7 +60,7 @@ public final class Evenkeel {
     static final class Version implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {"Evenkeel " + Evenkeel.class.getPackage().getImplementationVersion()};
+            return new String[] {"Evenkeel " + Node.VERSION};
         }
     }
 }

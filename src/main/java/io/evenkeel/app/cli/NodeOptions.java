@@ -34,6 +34,15 @@ final class NodeOptions {
     @Option(names = "--port", paramLabel = "PORT", description = "The port (8080), or 0 for any that is free.")
     private @Nullable String port;
 
+    @Option(
+            names = "--tls-certificate",
+            paramLabel = "FILE",
+            description = "Serves HTTPS with this certificate and its chain, in PEM.")
+    private @Nullable String tlsCertificate;
+
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "The certificate's key, in PEM.")
+    private @Nullable String tlsKey;
+
     @Option(names = "--data", paramLabel = "DIR", description = "Home of the local servers (./data).")
     private @Nullable String data;
 
@@ -55,6 +64,8 @@ final class NodeOptions {
         instances.forEach((kind, count) -> options.with(Keys.INSTANCES + kind, count));
         return options.with(Keys.HOST, host)
                 .with(Keys.PORT, port)
+                .with(Keys.TLS_CERTIFICATE, tlsCertificate)
+                .with(Keys.TLS_KEY, tlsKey)
                 .with(Keys.DATA, data)
                 .with(Keys.DATABASE, database)
                 .with(Keys.BROKER, broker)

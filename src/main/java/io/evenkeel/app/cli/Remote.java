@@ -19,11 +19,18 @@ final class Remote {
             description = "The node (http://127.0.0.1:8080). If it has tokens, set EVENKEEL_ADMIN_TOKEN.")
     private @Nullable String url;
 
+    @Option(
+            names = "--tls-ca",
+            paramLabel = "FILE",
+            description = "For an https URL, the authorities to trust, in PEM (the JVM's).")
+    private @Nullable String tlsCa;
+
     NodeClient connect(int connections) {
-        var sources = options.with(Keys.URL, url).sources();
+        var sources = options.with(Keys.URL, url).with(Keys.TLS_CA, tlsCa).sources();
         return new NodeClient(
                 sources.get(Keys.URL, Remote::parse).orElse(URI.create("http://127.0.0.1:8080")),
                 sources.get(Keys.ADMIN_TOKEN, Tokens::check),
+                sources.file(Keys.TLS_CA),
                 connections);
     }
 

@@ -36,8 +36,9 @@ final class SchemaCommand implements Callable<Integer> {
         var schemas = new LinkedHashMap<String, Schema>();
         schemas.put(
                 "relay",
-                OutboxTables.schema(
-                        RelaySettings.outbox(options.with(Keys.TABLE, table).sources())));
+                OutboxTables.schema(RelaySettings.outbox(
+                                options.with(Keys.TABLE, table).sources()))
+                        .with(Service.NODES));
         schemas.put("inbox", new Schema("consumer/inbox.sql"));
         Stream.of(Service.values()).forEach(service -> schemas.put(service.label(), service.schema()));
         var schema = schemas.get(name);

@@ -14,7 +14,7 @@ final class Serve implements Callable<Integer> {
     private static final String FIRST_ORDER =
             """
 
-            Place an order:
+            Watch it work at %s/ or place an order:
 
               curl %s/orders -H 'Idempotency-Key: first' -H 'Prefer: wait=5' \\
                 -d '{"userId": "alice", "items": [{"sku": "kettle", "quantity": 2, "unitPrice": 1999}]}'

@@ -18,7 +18,9 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.PemTrustOptions;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -48,7 +50,7 @@ public final class NodeClient implements AutoCloseable {
     private final Context context = vertx.getOrCreateContext();
     private final HttpClientAgent http;
 
-    public NodeClient(URI url, Optional<String> token, int connections) {
+    public NodeClient(URI url, Optional<String> token, Optional<Path> authorities, int connections) {
         this.url = url;
         this.authorization = token.map(value -> "Bearer " + value);
         boolean tls = url.getScheme().equals("https");
@@ -57,6 +59,7 @@ public final class NodeClient implements AutoCloseable {
                 .setDefaultPort(url.getPort() >= 0 ? url.getPort() : tls ? 443 : 80)
                 .setSsl(tls)
                 .setConnectTimeout((int) CONNECT_TIMEOUT.toMillis());
+        authorities.ifPresent(file -> options.setTrustOptions(new PemTrustOptions().addCertPath(file.toString())));
         this.http = vertx.createHttpClient(options, new PoolOptions().setHttp1MaxSize(connections));
     }
 

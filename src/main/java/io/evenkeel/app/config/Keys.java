@@ -20,6 +20,10 @@ public final class Keys {
     public static final String ADMIN_TOKEN = "adminToken";
     public static final String TABLE = "table";
     public static final String MIGRATE = "migrate";
+    public static final String TLS_CERTIFICATE = "tls.certificate";
+    public static final String TLS_KEY = "tls.key";
+    public static final String TLS_CA = "tls.ca";
+    static final String IDLE_SECONDS = "idleSeconds";
     static final String PARTITIONS = "partitions";
     static final String BATCH_SIZE = "batchSize";
     static final String GRACE_SECONDS = "reconciler.graceSeconds";
@@ -47,6 +51,10 @@ public final class Keys {
                             ADMIN_TOKEN,
                             TABLE,
                             MIGRATE,
+                            TLS_CERTIFICATE,
+                            TLS_KEY,
+                            TLS_CA,
+                            IDLE_SECONDS,
                             PARTITIONS,
                             BATCH_SIZE,
                             GRACE_SECONDS,

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 
 /**
  * All that a node needs to know.
@@ -19,8 +18,7 @@ import java.util.regex.Pattern;
  */
 public record Settings(
         RoleSettings role,
-        String host,
-        int port,
+        HttpSettings http,
         Path data,
         BrokerSettings broker,
         Map<Kind, Integer> instances,
@@ -28,9 +26,7 @@ public record Settings(
         Optional<Tokens> tokens,
         boolean migrate,
         Duration startPatience) {
-    private static final int MAX_INSTANCES = 64;
-    private static final Pattern LOOPBACK =
-            Pattern.compile("localhost|127(\\.\\d{1,3}){3}|::1|\\[::1]", Pattern.CASE_INSENSITIVE);
+    public static final int MAX_INSTANCES = 64;
 
     public static Settings ofShop(Sources sources) {
         return of(ShopSettings.from(sources), sources);
@@ -38,10 +34,6 @@ public record Settings(
 
     public static Settings ofRelay(Sources sources) {
         return of(RelaySettings.from(sources), sources);
-    }
-
-    public static boolean isLoopback(String host) {
-        return LOOPBACK.matcher(host).matches();
     }
 
     public int instancesOf(Kind kind) {
@@ -59,8 +51,7 @@ public record Settings(
     private static Settings of(RoleSettings role, Sources sources) {
         var settings = new Settings(
                 role,
-                sources.text(Keys.HOST).orElse("127.0.0.1"),
-                sources.number(Keys.PORT, 0, 65_535, 8080),
+                HttpSettings.from(sources),
                 sources.get(Keys.DATA, Path::of).orElse(Path.of("data")),
                 BrokerSettings.from(sources, role.strategy()),
                 role.kinds().stream()
@@ -80,6 +71,7 @@ public record Settings(
 
     /** A forgotten setting must not send real data to a local server, nor open the API to the network. */
     private void checkNothingIsForgotten(Sources sources) {
+        var host = http.host();
         boolean databaseNamed = sources.text(Keys.DATABASE).isPresent() || !role.needsLocalDatabase();
         boolean brokerNamed = sources.text(Keys.BROKER).isPresent();
         if (!role.urls().isEmpty() && !databaseNamed) {
@@ -89,11 +81,11 @@ public record Settings(
             throw new BadSetting(
                     "--broker has no default with a database URL. Give its URL, or say kafka or rocketmq for a local one");
         }
-        if (!isLoopback(host) && !(databaseNamed && brokerNamed)) {
+        if (!HttpSettings.isLoopback(host) && !(databaseNamed && brokerNamed)) {
             throw new BadSetting("--host " + host
                     + " needs both --database and --broker. For local servers, say --database local --broker kafka");
         }
-        if (!isLoopback(host) && tokens.isEmpty()) {
+        if (!HttpSettings.isLoopback(host) && tokens.isEmpty()) {
             throw new BadSetting("--host " + host + " needs EVENKEEL_API_TOKEN and EVENKEEL_ADMIN_TOKEN");
         }
     }

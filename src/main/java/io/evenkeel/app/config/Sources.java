@@ -67,6 +67,12 @@ public final class Sources {
         return get(key, Function.identity());
     }
 
+    /** A path, which must name a file that can be read. */
+    public Optional<Path> file(String key) {
+        return Optional.ofNullable(given.get(key))
+                .flatMap(value -> get(key, text -> ConfigFile.checked(value.origin(), Path.of(text))));
+    }
+
     int number(String key, int min, int max, int otherwise) {
         return get(key, text -> {
                     if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < min || Integer.parseInt(text) > max) {

@@ -3,7 +3,7 @@ package io.evenkeel.app.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.evenkeel.app.config.Settings;
+import io.evenkeel.app.config.HttpSettings;
 import io.evenkeel.app.config.Tokens;
 import io.evenkeel.infra.async.Refusal;
 import io.vertx.core.http.HttpHeaders;
@@ -38,7 +38,7 @@ final class Access {
             checkLocal(request);
             return Caller.ADMIN;
         }
-        var caller = route.path().startsWith("/health/") ? Caller.OTHER : identify(request, tokens.get());
+        var caller = route.open() ? Caller.OTHER : identify(request, tokens.get());
         if (route.path().startsWith("/admin/")) {
             caller.requireAdmin();
         }
@@ -63,7 +63,7 @@ final class Access {
     /** A page elsewhere shows in {@code Origin}, and a name that was rebound to this machine in {@code Host}. */
     private static void checkLocal(HttpServerRequest request) {
         var authority = request.authority();
-        if (authority == null || !Settings.isLoopback(authority.host())) {
+        if (authority == null || !HttpSettings.isLoopback(authority.host())) {
             throw new Refusal(
                     Refusal.Kind.FORBIDDEN, "Without tokens, the header Host must name this machine's loopback");
         }

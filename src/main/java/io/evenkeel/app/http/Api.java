@@ -4,31 +4,45 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 
+import io.evenkeel.app.operations.Operations;
+import io.evenkeel.app.operations.Work;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.metrics.Meters;
+import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** Turns routes into a request handler that checks access, reads the body, and answers every failure with a problem. */
 final class Api implements Handler<HttpServerRequest> {
     private final Router router;
     private final Access access;
     private final Connections connections;
+    private final Operations operations;
     private final Troubles troubles;
+    private final Meters meters;
     private final Bodies bodies = new Bodies();
 
-    Api(Vertx vertx, List<Route> routes, Access access, Connections connections, Troubles troubles) {
-        this.connections = connections;
+    Api(Vertx vertx, List<Route> routes, Connections connections, Operations operations, Operations.Sources sources) {
         this.router = Router.router(vertx);
-        this.access = access;
-        this.troubles = troubles;
-        routes.forEach(route -> router.route(route.method(), route.path()).handler(context -> serve(context, route)));
+        this.access = new Access(sources.settings().tokens());
+        this.connections = connections;
+        this.operations = operations;
+        this.troubles = sources.troubles();
+        this.meters = sources.meters();
+        for (var route : routes) {
+            var timers = new HashMap<Integer, Timer>();
+            router.route(route.method(), route.path()).handler(context -> serve(context, route, timers));
+        }
         routes.stream()
                 .collect(groupingBy(Route::path, mapping(route -> route.method().name(), joining(", "))))
                 .forEach((path, allowed) -> router.route(path).handler(context -> {
@@ -45,11 +59,14 @@ final class Api implements Handler<HttpServerRequest> {
 
     @Override
     public void handle(HttpServerRequest request) {
-        try {
-            Call.checkEncoding(request.uri());
-            router.handle(request);
-        } catch (Refusal refusal) {
-            Problem.of(refusal, troubles).send(request);
+        // A client that asks on and on without reading must not pile up answers here.
+        if (request.response().writeQueueFull()) {
+            request.pause().response().drainHandler(ignored -> {
+                request.response().drainHandler(null);
+                route(request.resume());
+            });
+        } else {
+            route(request);
         }
     }
 
@@ -64,15 +81,42 @@ final class Api implements Handler<HttpServerRequest> {
         request.connection().close();
     }
 
-    private void serve(RoutingContext context, Route route) {
+    private void route(HttpServerRequest request) {
+        try {
+            Call.checkEncoding(request.uri());
+            router.handle(request);
+        } catch (Refusal refusal) {
+            Problem.of(refusal, troubles).send(request);
+        }
+    }
+
+    private void serve(RoutingContext context, Route route, Map<Integer, Timer> timers) {
+        long started = System.nanoTime();
+        var request = context.request();
         Futures.attempt(() -> {
-                    var caller = access.check(context.request(), route);
+                    var caller = access.check(request, route);
                     return bodies.read(context)
-                            .compose(body ->
-                                    connections.whileWorking(context.request().connection(), () -> route.handler()
-                                            .apply(new Call(context, route, caller, body, bodies.haveRoom()))));
+                            .compose(body -> connections.whileWorking(request.connection(), () -> route.handler()
+                                    .apply(new Call(context, route, caller, body, bodies.haveRoom(), operations))));
                 })
-                .onComplete(answer -> answer.send(context), failure -> Problem.of(failure, troubles)
-                        .send(context.request()));
+                .onComplete(answer -> answer.send(request), failure -> Problem.of(failure, troubles)
+                        .send(request))
+                .onComplete(ignored -> {
+                    if (!route.open() && request.response().ended()) {
+                        timers.computeIfAbsent(request.response().getStatusCode(), status -> timer(route, status))
+                                .record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
+                    }
+                });
+    }
+
+    private Timer timer(Route route, int status) {
+        return meters.timer(
+                Work.REQUESTS,
+                "method",
+                route.method().name(),
+                "route",
+                route.template(),
+                "status",
+                Integer.toString(status));
     }
 }

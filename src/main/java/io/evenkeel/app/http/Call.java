@@ -3,7 +3,9 @@ package io.evenkeel.app.http;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.app.operations.Operations;
 import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.broker.Trace;
 import io.evenkeel.infra.data.Page;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.shop.messages.Ids;
@@ -34,9 +36,17 @@ final class Call {
     private final Access.Caller caller;
     private final Buffer body;
     private final boolean mayWait;
+    private final Operations operations;
     private final Map<String, List<String>> query;
 
-    Call(RoutingContext context, Route route, Access.Caller caller, Buffer body, boolean mayWait) {
+    Call(
+            RoutingContext context,
+            Route route,
+            Access.Caller caller,
+            Buffer body,
+            boolean mayWait,
+            Operations operations) {
+        this.operations = operations;
         this.caller = caller;
         this.mayWait = mayWait;
         this.context = context;
@@ -75,6 +85,14 @@ final class Call {
         return context.vertx();
     }
 
+    Operations operations() {
+        return operations;
+    }
+
+    Trace trace() {
+        return Trace.read(context.request()::getHeader);
+    }
+
     String id(String pathParameter) {
         return Ids.check(pathParameter, context.pathParam(pathParameter));
     }
@@ -99,6 +117,16 @@ final class Call {
             throw Refusal.invalid("limit must be a whole number from 1 to " + MAX_LIMIT);
         }
         return new Page.Request(query("after").map(Cursors::read).orElse(null), limit);
+    }
+
+    /** A page of a stream's events. It may start at a version, and the cursor of a later page wins over that. */
+    Page.Request eventPage() {
+        var page = page();
+        var from = query("from").orElse("1");
+        if (!from.matches("[1-9]\\d{0,17}")) {
+            throw Refusal.invalid("from must be a version, which is a whole number from 1");
+        }
+        return page.after() != null ? page : new Page.Request(Long.toString(Long.parseLong(from) - 1), page.limit());
     }
 
     /** The body, which must be an object with no other fields than these. */

@@ -2,7 +2,6 @@ package io.evenkeel.app.http;
 
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.pattern.deadletter.DeadLetter.State;
-import io.evenkeel.pattern.deadletter.DeadLetters;
 import io.evenkeel.pattern.deadletter.Selection;
 import io.evenkeel.shop.messages.Ids;
 import io.vertx.core.Future;
@@ -12,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** {@code /admin/dead-letters}. */
-record DeadLetterRoutes(DeadLetters deadLetters) {
+final class DeadLetterRoutes {
     private static final String PATH = "/admin/dead-letters";
     private static final int MAX_FILTER_BYTES = 4_096;
 
@@ -20,28 +19,37 @@ record DeadLetterRoutes(DeadLetters deadLetters) {
 
     private record Counted(long count, boolean dryRun) {}
 
-    List<Route> all() {
-        String[] filters = {"source", "topic", "error", "since"};
-        return List.of(
-                Route.list(PATH, call -> deadLetters.list(selection(call), call.page()), filters),
-                Route.get(
-                        PATH + "/summary",
-                        call -> deadLetters.summary(selection(call)).map(groups -> Answer.ok(Map.of("items", groups))),
-                        filters),
-                Route.post(PATH + "/replay", call -> markAll(call, State.REPLAYING)),
-                Route.post(PATH + "/discard", call -> markAll(call, State.DISCARDED)),
-                Route.get(PATH + "/:id", call -> deadLetters.find(call.id("id")).map(Answer::ok)),
-                Route.post(PATH + "/:id/replay", call -> mark(call, State.REPLAYING)),
-                Route.post(PATH + "/:id/discard", call -> mark(call, State.DISCARDED)));
-    }
+    private static final String[] FILTERS = {"source", "topic", "error", "since"};
 
-    private Future<Answer> mark(Call call, State state) {
+    static final List<Route> ALL = List.of(
+            Route.list(PATH, call -> call.operations().deadLetters().list(selection(call), call.page()), FILTERS),
+            Route.get(
+                    PATH + "/summary",
+                    call -> call.operations()
+                            .deadLetters()
+                            .summary(selection(call))
+                            .map(groups -> Answer.ok(Map.of("items", groups))),
+                    FILTERS),
+            Route.post(PATH + "/replay", call -> markAll(call, State.REPLAYING)),
+            Route.post(PATH + "/discard", call -> markAll(call, State.DISCARDED)),
+            Route.get(
+                    PATH + "/:id",
+                    call -> call.operations().deadLetters().find(call.id("id")).map(Answer::ok)),
+            Route.post(PATH + "/:id/replay", call -> mark(call, State.REPLAYING)),
+            Route.post(PATH + "/:id/discard", call -> mark(call, State.DISCARDED)));
+
+    private DeadLetterRoutes() {}
+
+    private static Future<Answer> mark(Call call, State state) {
         call.optionalBody();
-        return deadLetters.mark(call.id("id"), state).map(Answer.ok(new Marked(call.id("id"), state)));
+        return call.operations()
+                .deadLetters()
+                .mark(call.id("id"), state)
+                .map(Answer.ok(new Marked(call.id("id"), state)));
     }
 
     /** A filter that is null is refused like an empty one: it is most likely a variable that was never set, and would match more than was meant. */
-    private Future<Answer> markAll(Call call, State state) {
+    private static Future<Answer> markAll(Call call, State state) {
         var body = call.optionalBody("source", "topic", "error", "since", "all", "dryRun");
         var selection =
                 selection(name -> body.has(name) ? Optional.of(body.text(name, MAX_FILTER_BYTES)) : Optional.empty());
@@ -49,7 +57,9 @@ record DeadLetterRoutes(DeadLetters deadLetters) {
             throw Refusal.invalid("Give either a filter (source, topic, error, since) or \"all\": true");
         }
         boolean dryRun = body.flag("dryRun");
-        return (dryRun ? deadLetters.count(selection) : deadLetters.markAll(selection, state))
+        return (dryRun
+                        ? call.operations().deadLetters().count(selection)
+                        : call.operations().deadLetters().markAll(selection, state))
                 .map(count -> Answer.ok(new Counted(count, dryRun)));
     }
 

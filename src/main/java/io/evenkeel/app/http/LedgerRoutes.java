@@ -15,6 +15,7 @@ final class LedgerRoutes {
     private static final long DEFAULT_TIMEOUT_SECONDS = 60;
 
     static final List<Route> ALL = List.of(
+            Route.list("/accounts", call -> LedgerVerticle.ACCOUNTS.ask(call.vertx(), call.page())),
             Route.put("/accounts/:id", LedgerRoutes::open),
             Route.get(
                     "/accounts/:id",
@@ -25,7 +26,8 @@ final class LedgerRoutes {
             Route.list(
                     "/accounts/:id/events",
                     call -> LedgerVerticle.EVENTS.ask(
-                            call.vertx(), new LedgerQueries.Events(call.id("id"), call.page()))),
+                            call.vertx(), new LedgerQueries.Events(call.id("id"), call.eventPage())),
+                    "from"),
             Route.put("/transfers/:id", LedgerRoutes::make),
             Route.get("/transfers/:id", call -> LedgerVerticle.TRANSFER
                     .ask(call.vertx(), call.id("id"))

@@ -21,7 +21,8 @@ final class OrderRoutes {
             Route.list(
                     "/orders/:id/events",
                     call -> OrderVerticle.EVENTS.ask(
-                            call.vertx(), new OrderHistory.Events(call.id("id"), call.page()))),
+                            call.vertx(), new OrderHistory.Events(call.id("id"), call.eventPage())),
+                    "from"),
             Route.post("/orders/:id/pay", call -> command(
                             call,
                             new OrderCommand.Pay(
@@ -66,6 +67,7 @@ final class OrderRoutes {
     }
 
     private static Future<Outcome<Order>> command(Call call, OrderCommand command) {
-        return OrderVerticle.COMMAND.ask(call.vertx(), new Patient<>(command, call.patience()));
+        return OrderVerticle.COMMAND.ask(
+                call.vertx(), new Patient<>(call.trace().on(command), call.patience()));
     }
 }

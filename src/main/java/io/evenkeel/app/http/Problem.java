@@ -7,7 +7,6 @@ import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.data.Json;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 
 /** An error, as RFC 9457 has it. */
@@ -44,9 +43,7 @@ record Problem(String type, String title, int status, String detail) {
         } else if (status == 401) {
             response.putHeader("WWW-Authenticate", "Bearer");
         }
-        response.setStatusCode(status)
-                .putHeader(HttpHeaders.CONTENT_TYPE, "application/problem+json")
-                .end(Json.write(this));
+        new Answer(status, "application/problem+json", Json.write(this), null).send(request);
     }
 
     private static int status(Refusal.Kind kind) {

@@ -1,7 +1,5 @@
 package io.evenkeel.app.http;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.evenkeel.infra.data.Page;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
@@ -13,25 +11,34 @@ import java.util.stream.Stream;
  * One call of the API.
  *
  * @param query the names of the query parameters it takes; any other is refused, as a misspelt filter would list everything
+ * @param open whether it needs no token
  */
-record Route(HttpMethod method, String path, Set<String> query, Function<Call, Future<Answer>> handler) {
+record Route(HttpMethod method, String path, Set<String> query, boolean open, Function<Call, Future<Answer>> handler) {
     static Route get(String path, Function<Call, Future<Answer>> handler, String... query) {
-        return new Route(HttpMethod.GET, path, Set.of(query), handler);
+        return new Route(HttpMethod.GET, path, Set.of(query), false, handler);
     }
 
     static Route list(String path, Function<Call, Future<? extends Page<?>>> handler, String... filters) {
-        return new Route(
-                HttpMethod.GET,
+        return get(
                 path,
-                Stream.concat(Stream.of("limit", "after"), Stream.of(filters)).collect(toSet()),
-                call -> handler.apply(call).map(Answer::page));
+                call -> handler.apply(call).map(Answer::page),
+                Stream.concat(Stream.of("limit", "after"), Stream.of(filters)).toArray(String[]::new));
     }
 
     static Route post(String path, Function<Call, Future<Answer>> handler) {
-        return new Route(HttpMethod.POST, path, Set.of(), handler);
+        return new Route(HttpMethod.POST, path, Set.of(), false, handler);
     }
 
     static Route put(String path, Function<Call, Future<Answer>> handler) {
-        return new Route(HttpMethod.PUT, path, Set.of(), handler);
+        return new Route(HttpMethod.PUT, path, Set.of(), false, handler);
+    }
+
+    static Route open(String path, Function<Call, Future<Answer>> handler) {
+        return new Route(HttpMethod.GET, path, Set.of(), true, handler);
+    }
+
+    /** The path as OpenAPI writes it. */
+    String template() {
+        return path.replaceAll(":(\\w+)", "{$1}");
     }
 }

@@ -1,34 +1,57 @@
 package io.evenkeel.app.http;
 
-import io.evenkeel.app.operations.Operations;
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.stream.Collectors.toSet;
+
+import io.evenkeel.app.console.Assets;
+import io.evenkeel.app.console.OpenApi;
 import io.evenkeel.audit.Audit;
+import java.util.HashMap;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What a node serves beside the operations routes, which every node has. */
+/** All that a node serves. Making it blocks. */
 public final class Routes {
-    public static final Routes NONE = new Routes(List.of());
+    private final List<Route> api;
+    private final List<Route> pages;
 
-    private final List<Route> own;
+    private Routes(List<List<Route>> own) {
+        this.api = Stream.concat(own.stream(), Stream.of(OperationsRoutes.ALL, DeadLetterRoutes.ALL))
+                .flatMap(List::stream)
+                .toList();
+        var files = new HashMap<>(Assets.read());
+        files.put(
+                "/openapi.json",
+                new Assets.Asset(
+                        Answer.JSON,
+                        OpenApi.of(api.stream().map(Route::template).collect(toSet()))));
+        this.pages = files.entrySet().stream()
+                .map(file -> Route.open(
+                        file.getKey(),
+                        call -> succeededFuture(Answer.file(
+                                file.getValue().type(), file.getValue().content()))))
+                .toList();
+    }
 
-    private Routes(List<Route> own) {
-        this.own = own;
+    public static Routes ofRelay() {
+        return new Routes(List.of());
     }
 
     public static Routes ofShop(Audit audit) {
-        return new Routes(Stream.of(
-                        OrderRoutes.ALL,
-                        ProductRoutes.ALL,
-                        PointsRoutes.ALL,
-                        LedgerRoutes.ALL,
-                        OperationsRoutes.ofShop(audit))
-                .flatMap(List::stream)
-                .toList());
+        return new Routes(List.of(
+                OrderRoutes.ALL,
+                ProductRoutes.ALL,
+                PointsRoutes.ALL,
+                LedgerRoutes.ALL,
+                OperationsRoutes.ofShop(audit)));
     }
 
-    List<Route> with(Operations operations) {
-        return Stream.of(own, OperationsRoutes.of(operations), new DeadLetterRoutes(operations.deadLetters()).all())
-                .flatMap(List::stream)
-                .toList();
+    /** Those that the OpenAPI description has. */
+    List<Route> api() {
+        return api;
+    }
+
+    List<Route> all() {
+        return Stream.concat(api.stream(), pages.stream()).toList();
     }
 }

@@ -1,9 +1,18 @@
 package io.evenkeel.app.node;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.evenkeel.app.config.Kind;
 import io.evenkeel.app.config.Settings;
 import io.evenkeel.app.http.HttpVerticle;
+import io.evenkeel.app.http.Routes;
+import io.evenkeel.app.operations.Cluster;
+import io.evenkeel.app.operations.Gauges;
 import io.evenkeel.app.operations.Operations;
+import io.evenkeel.app.operations.PulseVerticle;
+import io.evenkeel.app.operations.Vitals;
+import io.evenkeel.audit.Audit;
+import io.evenkeel.audit.ReconcilerVerticle;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Loop;
 import io.evenkeel.infra.async.OrderlyVerticle;
@@ -11,6 +20,8 @@ import io.evenkeel.infra.async.Shutdown;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.bus.ByReference;
+import io.evenkeel.infra.data.Times;
+import io.evenkeel.infra.metrics.Meters;
 import io.evenkeel.pattern.outbox.PollerVerticle;
 import io.evenkeel.pattern.outbox.PublisherVerticle;
 import io.vertx.core.Future;
@@ -20,6 +31,7 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -35,23 +47,28 @@ import org.slf4j.LoggerFactory;
 
 /** A node of the shop, or a relay. Starting and closing block; in between, all work is done by its verticles. */
 public final class Node implements AutoCloseable {
+    public static final String VERSION =
+            requireNonNullElse(Node.class.getPackage().getImplementationVersion(), "unreleased");
+
+    static final Duration STOP_TIMEOUT = Duration.ofSeconds(15);
+
+    private static final int ERRORS_TOLD = 20;
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
     private static final Duration DECLARE_INTERVAL = Duration.ofSeconds(2);
     /** How long requests get to finish before those that only wait for an order are answered with it as it is. */
     private static final Duration DRAIN = Duration.ofSeconds(1);
 
-    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(15);
-
     private final Settings settings;
     private final Vertx vertx = Vertx.vertx(
             new VertxOptions().setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
     private final Troubles troubles = new Troubles();
+    private final Meters meters = new Meters();
+    private final Instant startedAt = Times.now();
     private final Servers servers = new Servers();
     private final Deployments deployments;
-    /** What stops before the other verticles, and what stops after them. */
-    private final Shutdown first = new Shutdown();
-
+    /** What stops after the verticles. */
     private final Shutdown last = new Shutdown();
+
     private final AtomicBoolean serving = new AtomicBoolean();
     private final Promise<Void> brokerReached = Promise.promise();
     private final AtomicInteger port = new AtomicInteger();
@@ -81,19 +98,17 @@ public final class Node implements AutoCloseable {
 
     /** Where the API is, if this node has one. */
     public Optional<String> url() {
-        var host = settings.host().contains(":") && !settings.host().startsWith("[")
-                ? "[" + settings.host() + "]"
-                : settings.host();
-        return port.get() == 0 ? Optional.empty() : Optional.of("http://" + host + ":" + port.get());
+        return port.get() == 0 ? Optional.empty() : Optional.of(settings.http().url(port.get()));
     }
 
     /** Fails readiness, finishes what is in flight, and releases the leases. */
     @Override
     public void close() {
         serving.set(false);
+        deployments.freeze();
         var http = deployments.undeploy(Kind.HTTP);
         http.timeout(DRAIN.toMillis(), TimeUnit.MILLISECONDS).otherwiseEmpty().await();
-        finish("The reconciler", first.run());
+
         var kinds = new ArrayList<>(List.of(Kind.values()));
         Collections.reverse(kinds);
         kinds.forEach(kind -> finish(kind.label(), deployments.undeploy(kind)));
@@ -105,24 +120,28 @@ public final class Node implements AutoCloseable {
 
     private void open() throws IOException, InterruptedException {
         var urls = servers.start(settings);
-        var role = Role.of(settings, urls.localDatabase(), troubles);
+        var role = Role.of(settings, urls.localDatabase(), troubles, meters);
         var broker =
                 last.add(Brokers.connect(vertx, settings.broker(), urls.broker(), role.brokerSetup()), Broker::close);
-        // First, so that a port in use is found at once, and liveness answers while the databases are waited for.
+        var audit = role.landscape().map(landscape -> new Audit(vertx, landscape));
         var operations = new Operations.Sources(
                 settings,
                 role.outboxDatabase(),
                 role.outbox(),
                 role.consumers(),
+                role.landscape(),
                 broker,
                 troubles,
-                deployments::counts,
+                meters,
+                new Gauges(meters),
+                new Cluster(() -> vitals(audit)),
+                deployments,
                 serving::get);
-        var routes = role.routes(vertx);
+        var routes = audit.map(Routes::ofShop).orElseGet(Routes::ofRelay);
+        // First, so that a port in use is found at once, and liveness answers while the databases are waited for.
         deployments.deploy(
-                Kind.HTTP,
-                settings.instancesOf(Kind.HTTP),
-                () -> new HttpVerticle(settings, routes, operations, port::set));
+                Kind.HTTP, settings.instancesOf(Kind.HTTP), () -> new HttpVerticle(routes, operations, port::set));
+
         role.prepareDatabases(vertx);
         // Again and again, as a broker may come back empty.
         last.add(
@@ -131,10 +150,13 @@ public final class Node implements AutoCloseable {
                                 .map(DECLARE_INTERVAL))
                         .start(),
                 Loop::stop);
+        // The reconciler has orders announced by this node's order verticle, so it needs one.
+        role.landscape()
+                .ifPresent(landscape -> deployments.accompany(
+                        Kind.ORDER, () -> new ReconcilerVerticle(landscape, broker, NodeName.get(), troubles, meters)));
         verticles(role, broker)
                 .forEach((kind, verticles) -> deployments.deploy(kind, settings.instancesOf(kind), verticles));
-        role.reconciler(broker)
-                .ifPresent(verticle -> first.add(vertx.deployVerticle(verticle).await(), vertx::undeploy));
+        last.add(vertx.deployVerticle(new PulseVerticle(operations)).await(), vertx::undeploy);
 
         if (settings.sampleData()) {
             SampleData.add(vertx).await();
@@ -149,12 +171,24 @@ public final class Node implements AutoCloseable {
         verticles.put(
                 Kind.OUTBOX_POLLER,
                 () -> new PollerVerticle(
-                        role.outboxDatabase(), role.outbox(), settings.polling(), NodeName.get(), troubles));
+                        role.outboxDatabase(), role.outbox(), settings.polling(), NodeName.get(), troubles, meters));
         verticles.putAll(role.verticles(broker));
         return verticles;
     }
 
-    private static void finish(String what, Future<Void> stopping) {
+    private Vitals vitals(Optional<Audit> audit) {
+        return new Vitals(
+                NodeName.get(),
+                VERSION,
+                startedAt,
+                deployments.counts(),
+                troubles.current().stream().limit(ERRORS_TOLD).toList(),
+                troubles.last(),
+                audit.map(Audit::last).orElse(null));
+    }
+
+    /** Blocks until something has stopped, or has had its time. */
+    static void finish(String what, Future<Void> stopping) {
         Futures.within(STOP_TIMEOUT, "It", stopping)
                 .onFailure(failure -> LOG.warn("{} did not stop cleanly: {}", what, Troubles.describe(failure)))
                 .otherwiseEmpty()

@@ -4,12 +4,13 @@ import io.evenkeel.app.config.Kind;
 import io.evenkeel.app.config.RelaySettings;
 import io.evenkeel.app.config.Settings;
 import io.evenkeel.app.config.ShopSettings;
-import io.evenkeel.app.http.Routes;
 import io.evenkeel.app.operations.Operations;
+import io.evenkeel.audit.Landscape;
 import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.infra.metrics.Meters;
 import io.evenkeel.pattern.outbox.Outbox;
 import io.vertx.core.Vertx;
 import java.util.List;
@@ -20,9 +21,9 @@ import java.util.function.Supplier;
 /** What a node is made of, beside the pollers, publishers and operations routes that every node has. */
 sealed interface Role permits Shop, Relay {
     /** {@code local} is the local database server, if the settings need one. */
-    static Role of(Settings settings, Optional<DatabaseUrl> local, Troubles troubles) {
+    static Role of(Settings settings, Optional<DatabaseUrl> local, Troubles troubles, Meters meters) {
         return settings.role() instanceof ShopSettings shop
-                ? new Shop(settings, shop, local, troubles)
+                ? new Shop(settings, shop, local, troubles, meters)
                 : new Relay(settings, (RelaySettings) settings.role(), local);
     }
 
@@ -35,8 +36,9 @@ sealed interface Role permits Shop, Relay {
     /** Waits for the databases, and makes or checks their tables. It blocks. */
     void prepareDatabases(Vertx vertx) throws InterruptedException;
 
-    default Routes routes(Vertx vertx) {
-        return Routes.NONE;
+    /** Where the shop's services are. A relay has none. */
+    default Optional<Landscape> landscape() {
+        return Optional.empty();
     }
 
     default List<Operations.Reader> consumers() {
@@ -45,9 +47,5 @@ sealed interface Role permits Shop, Relay {
 
     default Map<Kind, Supplier<OrderlyVerticle>> verticles(Broker broker) {
         return Map.of();
-    }
-
-    default Optional<OrderlyVerticle> reconciler(Broker broker) {
-        return Optional.empty();
     }
 }

@@ -4,11 +4,8 @@ import io.evenkeel.app.config.Kind;
 import io.evenkeel.app.config.Service;
 import io.evenkeel.app.config.Settings;
 import io.evenkeel.app.config.ShopSettings;
-import io.evenkeel.app.http.Routes;
 import io.evenkeel.app.operations.Operations;
-import io.evenkeel.audit.Audit;
 import io.evenkeel.audit.Landscape;
-import io.evenkeel.audit.ReconcilerVerticle;
 import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
@@ -16,6 +13,7 @@ import io.evenkeel.infra.broker.Subscription;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.db.Migrations;
+import io.evenkeel.infra.metrics.Meters;
 import io.evenkeel.pattern.outbox.Outbox;
 import io.evenkeel.shop.ledger.LedgerBooks;
 import io.evenkeel.shop.ledger.LedgerVerticle;
@@ -39,7 +37,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Which verticles, databases and subscriptions make up the shop. */
-record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, Troubles troubles) implements Role {
+record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, Troubles troubles, Meters meters)
+        implements Role {
     /** Each service's verticle, and what it reads. */
     private record Part(Service service, Kind kind, Function<Topics, Subscription> subscription) {}
 
@@ -75,15 +74,11 @@ record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, T
                 Migrations.run(vertx, database(service), service.schema(), settings.startPatience());
             } else {
                 Migrations.awaitServer(vertx, database(service), settings.startPatience());
-                Database.briefly(
-                        vertx, database(service), database -> service.schema().check(database, service.label()));
+                Database.briefly(vertx, database(service), database -> service.schema()
+                        .without(Service.NODES)
+                        .check(database, service.label()));
             }
         }
-    }
-
-    @Override
-    public Routes routes(Vertx vertx) {
-        return Routes.ofShop(new Audit(vertx, landscape()));
     }
 
     @Override
@@ -109,15 +104,6 @@ record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, T
                 Kind.ORDER, () -> new OrderVerticle(wiring(Service.ORDERS, broker), strategy));
     }
 
-    /** It has orders announced by this node's order verticle, so it needs one. */
-    @Override
-    public Optional<OrderlyVerticle> reconciler(Broker broker) {
-        return settings.runs(Kind.ORDER)
-                ? Optional.of(
-                        new ReconcilerVerticle(landscape(), broker, shop.reconcilerGrace(), NodeName.get(), troubles))
-                : Optional.empty();
-    }
-
     /** A node waits for, and migrates, only the databases that its verticles use. The operations routes and the reconciler use them all. */
     private boolean isInUse(Part part) {
         return Stream.of(part.kind(), Kind.HTTP, Kind.ORDER).anyMatch(settings::runs)
@@ -129,8 +115,9 @@ record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, T
                 .orElseGet(() -> ShopSettings.databaseOn(local.orElseThrow(), shop.namespace(), service));
     }
 
-    private Landscape landscape() {
-        return new Landscape(
+    @Override
+    public Optional<Landscape> landscape() {
+        return Optional.of(new Landscape(
                 database(Service.ORDERS),
                 topics(),
                 List.of(
@@ -145,7 +132,8 @@ record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, T
                                 Service.LEDGER.label(),
                                 new LedgerBooks(),
                                 topics().forLedger(),
-                                database(Service.LEDGER))));
+                                database(Service.LEDGER))),
+                shop.reconcilerGrace()));
     }
 
     private Topics topics() {
@@ -153,6 +141,6 @@ record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, T
     }
 
     private Wiring wiring(Service service, Broker broker) {
-        return new Wiring(database(service), broker, topics(), shop.batchSize(), troubles);
+        return new Wiring(database(service), broker, topics(), shop.batchSize(), troubles, meters);
     }
 }

@@ -3,14 +3,18 @@ package io.evenkeel.app.operations;
 import static io.vertx.core.Future.failedFuture;
 
 import io.evenkeel.app.config.Settings;
+import io.evenkeel.audit.Inspector;
+import io.evenkeel.audit.Landscape;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Subscription;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.infra.metrics.Meters;
 import io.evenkeel.pattern.deadletter.DeadLetters;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.outbox.Outbox;
@@ -19,12 +23,13 @@ import io.evenkeel.shop.order.OrderVerticle;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 
 /** Looks at every database and at the broker, through small pools of its own. */
 public final class Operations {
@@ -41,15 +46,20 @@ public final class Operations {
             DatabaseUrl outboxDatabase,
             Outbox outbox,
             List<Reader> consumers,
+            Optional<Landscape> landscape,
             Broker broker,
             Troubles troubles,
-            Supplier<Map<String, Integer>> instances,
+            Meters meters,
+            Gauges gauges,
+            Cluster cluster,
+            Instances instances,
             BooleanSupplier serving) {}
 
     private final Vertx vertx;
     private final Sources sources;
     private final Map<DatabaseUrl, Database> databases = new HashMap<>();
     private final DeadLetters deadLetters;
+    private final Optional<Inspector> inspector;
 
     public Operations(Vertx vertx, Sources sources) {
         this.vertx = vertx;
@@ -59,6 +69,7 @@ public final class Operations {
                 .forEach(consumer ->
                         tables.add(new FailedMessages(consumer.name(), database(consumer.database())).table()));
         this.deadLetters = new DeadLetters(tables);
+        this.inspector = sources.landscape().map(landscape -> new Inspector(landscape, this::database));
     }
 
     public DeadLetters deadLetters() {
@@ -68,9 +79,9 @@ public final class Operations {
     /** Succeeds if a write would be accepted. A node that takes no orders needs only the outbox. */
     public Future<Void> ready() {
         if (!sources.serving().getAsBoolean()) {
-            return failedFuture(new Outage("The node is starting or stopping"));
+            return notServing();
         }
-        return sources.instances().get().getOrDefault(OrderVerticle.KIND, 0) == 0
+        return sources.instances().counts().getOrDefault(OrderVerticle.KIND, 0) == 0
                 ? outboxReady()
                 : OrderVerticle.PROBE.ask(vertx, PATIENCE);
     }
@@ -87,19 +98,55 @@ public final class Operations {
                         consumer.subscription().topic(),
                         consumer.subscription().group(),
                         lag)));
-        return Future.all(outbox, dead, consumers)
+        var agreement = inspector
+                .map(shop -> orNull("agreement", shop.agreement(), errors))
+                .orElseGet(Future::succeededFuture);
+        return Future.all(outbox, dead, consumers, agreement)
                 .map(ignored -> new Status(
+                        inspector.isPresent() ? Status.Role.SHOP : Status.Role.RELAY,
                         sources.settings().role().strategy().label(),
                         sources.settings().broker().type().label(),
                         outbox.result(),
                         consumers.result(),
                         dead.result(),
-                        sources.instances().get(),
+                        agreement.result(),
+                        sources.cluster().members(),
+                        sources.instances().counts(),
                         List.copyOf(errors)));
+    }
+
+    /** In Prometheus' text format. */
+    public Future<String> metrics() {
+        return status().compose(
+                        status -> vertx.executeBlocking(() -> sources.gauges().scrape(status), false));
+    }
+
+    public List<Cluster.Moment> activity(Instant since) {
+        return sources.cluster().momentsAfter(since);
+    }
+
+    /** Only for a shop. */
+    public Future<Inspector.Journey> journey(String order) {
+        return inspector.orElseThrow().journey(order);
+    }
+
+    public Future<Void> scale(String label, int count) {
+        var kind = sources.settings().role().kinds().stream()
+                .filter(each -> each.label().equals(label))
+                .findFirst()
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Kind.NOT_FOUND,
+                        "The kinds of verticle here are "
+                                + sources.instances().counts().keySet()));
+        return sources.serving().getAsBoolean() ? sources.instances().scale(kind, count) : notServing();
     }
 
     public Future<Void> close() {
         return Futures.each(databases.values(), Database::close).mapEmpty();
+    }
+
+    private static Future<Void> notServing() {
+        return failedFuture(new Outage("The node is starting or stopping"));
     }
 
     private Future<Void> outboxReady() {

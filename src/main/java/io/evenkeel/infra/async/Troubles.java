@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,17 +18,24 @@ import org.slf4j.LoggerFactory;
 public final class Troubles {
     public record Trouble(String subject, String error, Instant since) {}
 
-    private record Entry(Trouble trouble, Instant logAfter, boolean logged) {}
+    private record Entry(Trouble trouble, Instant logAfter, boolean lasting, boolean logged) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Troubles.class);
     private static final int MAX_SUBJECTS = 1_000;
     private static final int MAX_CAUSES = 8;
+
     /** An outage shorter than this, such as a leader election, is not worth a line. */
     private static final Duration BLIP = Duration.ofSeconds(1);
 
     private static final Duration REMINDER = Duration.ofMinutes(1);
 
+    /** One server that is away stops many things, and they all say the same. */
+    private static final int WARNINGS_PER_REMINDER = 5;
+
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
+    private volatile @Nullable Trouble last;
+    private Instant warningsSince = Instant.EPOCH;
+    private int warnings;
 
     public synchronized void report(String subject, Throwable cause) {
         var now = Instant.now();
@@ -36,18 +44,16 @@ public final class Troubles {
             if (entries.size() >= MAX_SUBJECTS) {
                 return;
             }
-            known = new Entry(new Trouble(subject, "", now), cause instanceof Outage ? now.plus(BLIP) : now, false);
+            known = new Entry(
+                    new Trouble(subject, "", now), cause instanceof Outage ? now.plus(BLIP) : now, false, false);
         }
         var trouble = new Trouble(subject, describe(cause), known.trouble().since());
-        if (now.isBefore(known.logAfter())) {
-            entries.put(subject, new Entry(trouble, known.logAfter(), known.logged()));
-            return;
-        }
-        entries.put(subject, new Entry(trouble, now.plus(REMINDER), true));
-        if (cause instanceof Outage) {
-            LOG.warn("{} is waiting. {}", subject, trouble.error());
-        } else {
-            LOG.error("{} failed", subject, cause);
+        var entry = now.isBefore(known.logAfter())
+                ? new Entry(trouble, known.logAfter(), known.lasting(), known.logged())
+                : new Entry(trouble, now.plus(REMINDER), true, log(trouble, cause, now) || known.logged());
+        entries.put(subject, entry);
+        if (entry.lasting()) {
+            last = trouble;
         }
     }
 
@@ -68,6 +74,11 @@ public final class Troubles {
                 .toList();
     }
 
+    /** The last that was more than a blip, even if it is over. */
+    public @Nullable Trouble last() {
+        return last;
+    }
+
     /** One line for a failure: what it says, and what its causes add. */
     public static String describe(Throwable failure) {
         var line = new StringBuilder();
@@ -77,11 +88,29 @@ public final class Troubles {
                     var words = requireNonNullElse(
                                     cause.getMessage(), cause.getClass().getSimpleName())
                             .strip()
-                            .replaceAll("\\s+", " ");
+                            .replaceAll("[\\s\\p{Cc}]+", " ");
                     if (line.indexOf(words) < 0) {
                         line.append(line.isEmpty() ? "" : ": ").append(words);
                     }
                 });
         return line.toString();
+    }
+
+    /** Returns whether the trouble got a line. Anything but an outage is a bug, and always gets one. */
+    private boolean log(Trouble trouble, Throwable cause, Instant now) {
+        if (!(cause instanceof Outage)) {
+            LOG.error("{} failed", trouble.subject(), cause);
+            return true;
+        }
+        if (now.isAfter(warningsSince.plus(REMINDER))) {
+            warningsSince = now;
+            warnings = 0;
+        }
+        if (++warnings <= WARNINGS_PER_REMINDER) {
+            LOG.warn("{} is waiting. {}", trouble.subject(), trouble.error());
+        } else if (warnings == WARNINGS_PER_REMINDER + 1) {
+            LOG.warn("More is waiting; /admin/status lists it all");
+        }
+        return warnings <= WARNINGS_PER_REMINDER;
     }
 }

@@ -26,8 +26,10 @@ public record Message(
         Buffer payload) {
 
     /** A message whose payload is {@code value} as JSON. */
-    public static Message json(String topic, String key, String id, String type, Instant time, Object value) {
-        return new Message(topic, Buffer.buffer(key), id, type, time, "application/json", Map.of(), Json.write(value));
+    public static Message json(
+            String topic, String key, String id, String type, Instant time, Object value, Trace trace) {
+        return new Message(
+                topic, Buffer.buffer(key), id, type, time, "application/json", trace.headers(), Json.write(value));
     }
 
     /** For a broker whose keys are text. Throws a {@link Refusal} if this one is not. */

@@ -3,6 +3,7 @@ package io.evenkeel.infra.bus;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
+import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Outage;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
@@ -25,13 +26,20 @@ public record Address<Q, A>(String verticle, String name, Duration timeout) {
     }
 
     public Future<A> ask(Vertx vertx, Q request) {
-        var options = new DeliveryOptions().setSendTimeout(timeout.toMillis());
-        return vertx.eventBus().<AsyncResult<A>>request(name, request, options).transform(reply -> {
-            if (reply.failed()) {
-                return failedFuture(new Outage("No " + verticle + " verticle is answering on this node"));
-            }
-            var answer = reply.result().body();
-            return answer.succeeded() ? succeededFuture(answer.result()) : failedFuture(answer.cause());
+        var roster = Roster.of(vertx, verticle);
+        return Futures.attempt(() -> {
+            var desk = roster.take();
+            var options = new DeliveryOptions().setSendTimeout(timeout.toMillis());
+            return vertx.eventBus()
+                    .<AsyncResult<A>>request(desk.busAddress(this), request, options)
+                    .transform(reply -> {
+                        roster.free(desk);
+                        if (reply.failed()) {
+                            return failedFuture(new Outage("The " + verticle + " verticle did not answer"));
+                        }
+                        var answer = reply.result().body();
+                        return answer.succeeded() ? succeededFuture(answer.result()) : failedFuture(answer.cause());
+                    });
         });
     }
 }

@@ -1,59 +1,44 @@
 package io.evenkeel.infra.bus;
 
-import static io.vertx.core.Future.failedFuture;
-
 import io.evenkeel.infra.async.Futures;
-import io.evenkeel.infra.async.Outage;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
 import io.vertx.core.eventbus.MessageConsumer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** The addresses that one verticle answers at. Closing it finishes the requests it has taken. */
+/** The addresses that one instance of a verticle answers at. Closing it finishes every request that was sent to it. */
 public final class Desk {
-    private static final int MAX_OPEN_REQUESTS = 20_000;
-
-    private final Vertx vertx;
+    private final Context context;
+    private final Roster roster;
+    private final Roster.Seats seats = new Roster.Seats();
     private final List<MessageConsumer<?>> consumers = new ArrayList<>();
-    private final Promise<Void> closed = Promise.promise();
-    private int open;
-    private boolean closing;
 
-    public Desk(Vertx vertx) {
-        this.vertx = vertx;
+    /** A desk for the verticle on {@code context}, which is of the kind {@code verticle}. */
+    public Desk(Context context, String verticle) {
+        this.context = context;
+        this.roster = Roster.of(context.owner(), verticle);
     }
 
     public <Q, A> Desk answer(Address<Q, A> address, Function<Q, Future<A>> work) {
-        consumers.add(vertx.eventBus().<Q>localConsumer(address.name(), request -> {
-            if (open >= MAX_OPEN_REQUESTS) {
-                request.reply(
-                        failedFuture(new Outage("The " + address.verticle() + " verticle has too many open requests")));
-                return;
-            }
-            open++;
-            Futures.attempt(() -> work.apply(request.body())).onComplete(answer -> {
-                request.reply(answer);
-                open--;
-                closeIfDone();
-            });
-        }));
+        consumers.add(context.owner().eventBus().<Q>localConsumer(seats.busAddress(address), request -> Futures.attempt(
+                        () -> work.apply(request.body()))
+                .onComplete(answer -> request.reply(answer))));
         return this;
     }
 
-    public Future<Void> close() {
-        return Futures.each(consumers, MessageConsumer::unregister).transform(ignored -> {
-            closing = true;
-            closeIfDone();
-            return closed.future();
-        });
+    /** Call it once all addresses are answered. */
+    public void open() {
+        roster.enter(seats);
     }
 
-    private void closeIfDone() {
-        if (closing && open == 0) {
-            closed.tryComplete();
-        }
+    public Future<Void> close() {
+        var empty = Promise.<Void>promise();
+        roster.leave(seats).onComplete(ignored -> context.runOnContext(back -> empty.complete()));
+        return empty.future()
+                .compose(ignored -> Futures.each(consumers, MessageConsumer::unregister))
+                .mapEmpty();
     }
 }

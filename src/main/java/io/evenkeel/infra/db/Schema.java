@@ -1,17 +1,15 @@
 package io.evenkeel.infra.db;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.evenkeel.infra.data.Resources;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The tables that some scripts under {@code sql/} make.
@@ -29,9 +27,20 @@ public record Schema(List<String> scripts, String outbox) {
         this(List.of(scripts), "outbox");
     }
 
+    public Schema with(String script) {
+        return new Schema(Stream.concat(scripts.stream(), Stream.of(script)).toList(), outbox);
+    }
+
+    public Schema without(String script) {
+        return new Schema(scripts.stream().filter(each -> !each.equals(script)).toList(), outbox);
+    }
+
     /** All its SQL, which is safe to run again. */
     public String sql() {
-        return scripts.stream().map(Schema::resource).collect(joining("\n")).replace("${outbox}", outbox);
+        return scripts.stream()
+                .map(script -> Resources.read("/sql/" + script).toString())
+                .collect(joining("\n"))
+                .replace("${outbox}", outbox);
     }
 
     /** The tables that the database lacks. It blocks, and throws if one that it has is of another shape. */
@@ -91,13 +100,5 @@ public record Schema(List<String> scripts, String outbox) {
                 .filter(column -> !others.contains(column))
                 .sorted()
                 .toList();
-    }
-
-    private static String resource(String script) {
-        try (var in = requireNonNull(Schema.class.getResourceAsStream("/sql/" + script), script)) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

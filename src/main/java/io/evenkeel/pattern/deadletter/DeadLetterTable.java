@@ -4,24 +4,36 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Contention;
+import io.evenkeel.infra.db.Counts;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.pattern.deadletter.DeadLetter.State;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * The dead letters of one source. Replay and discard only mark a row, and whoever owns the table acts on the mark.
  *
- * @param waitingBehind an expression that counts what the row {@code dead} holds up
+ * @param waitingBehind the rows that a dead letter holds up, if it can hold up any
  * @param holds an expression that is true until the owner has acted on a discard
  */
-public record DeadLetterTable(String source, Database database, Sql table, Sql waitingBehind, Sql holds) {
+public record DeadLetterTable(String source, Database database, Sql table, Optional<Behind> waitingBehind, Sql holds) {
+    /** The range of rows, as what follows {@code FROM}. */
+    public interface Behind {
+        Sql rows(Buffer topic, Buffer key, long id);
+    }
+
+    /** How many waiting rows one page counts one by one. Beyond its share, a letter has the server's estimate. */
+    private static final int COUNTED_ROWS = 50_000;
     /** How long a discarded message is kept. */
     private static final Duration RETENTION = Duration.ofDays(7);
 
@@ -94,13 +106,12 @@ public record DeadLetterTable(String source, Database database, Sql table, Sql w
     }
 
     Future<List<DeadLetter>> list(Selection selection, long after, int limit) {
-        return database.list(
-                select(Sql.of("NULL"), Sql.of("? AND id > ? ORDER BY id LIMIT ?", selection.condition(), after, limit)),
-                this::read);
+        return select(Sql.of("NULL"), Sql.of("? AND id > ? ORDER BY id LIMIT ?", selection.condition(), after, limit));
     }
 
     Future<Optional<DeadLetter>> find(long id) {
-        return database.first(select(Sql.of("payload"), Sql.of("id = ? AND failed_at IS NOT NULL", id)), this::read);
+        return select(Sql.of("payload"), Sql.of("id = ? AND failed_at IS NOT NULL", id))
+                .map(found -> found.stream().findFirst());
     }
 
     /** Marks those of the rows that are dead letters, and counts them. */
@@ -114,17 +125,36 @@ public record DeadLetterTable(String source, Database database, Sql table, Sql w
         return Contention.retrying(() -> database.run(update)).map(RowSet::rowCount);
     }
 
-    private Sql select(Sql payload, Sql condition) {
-        return Sql.of(
-                "SELECT id, topic, LEFT(message_key, ?), error, attempts, failed_at, ?, state, ? FROM ? dead WHERE ?",
+    private Future<List<DeadLetter>> select(Sql payload, Sql condition) {
+        var query = Sql.of(
+                "SELECT id, topic, LEFT(message_key, ?), error, attempts, failed_at, ?, state, ? FROM ? WHERE ?",
                 MAX_KEY_BYTES,
-                waitingBehind,
+                holds,
                 payload,
                 table,
                 condition);
+        return database.list(query, Function.identity())
+                .compose(rows -> countBehind(rows).map(counts -> IntStream.range(0, rows.size())
+                        .mapToObj(i -> read(rows.get(i), counts.get(i)))
+                        .toList()));
     }
 
-    private DeadLetter read(Row row) {
+    private Future<List<Long>> countBehind(List<Row> letters) {
+        return waitingBehind
+                .map(behind -> Counts.of(
+                        database,
+                        letters.stream()
+                                .map(row -> behind.rows(
+                                        row.getBuffer(1),
+                                        row.getBuffer(2),
+                                        row.getInteger(6) == 0 ? Long.MAX_VALUE : row.getLong(0)))
+                                .toList(),
+                        COUNTED_ROWS / Math.max(1, letters.size())))
+                .orElseGet(() -> succeededFuture(Collections.nCopies(letters.size(), 0L)));
+    }
+
+    private DeadLetter read(Row row, long behind) {
+
         var state =
                 switch (row.getString(7)) {
                     case "DEAD" -> State.DEAD;
@@ -140,7 +170,7 @@ public record DeadLetterTable(String source, Database database, Sql table, Sql w
                 Columns.text(row, 3),
                 row.getInteger(4),
                 Columns.time(row, 5),
-                row.getLong(6),
+                behind,
                 state,
                 payload,
                 payload == null

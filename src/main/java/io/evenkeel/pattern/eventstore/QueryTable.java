@@ -1,5 +1,8 @@
 package io.evenkeel.pattern.eventstore;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.evenkeel.infra.data.Page;
 import io.evenkeel.infra.db.Session;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.db.Transaction;
@@ -28,6 +31,18 @@ public record QueryTable<S>(
         ToLongFunction<S> version) {
     public Future<Optional<S>> find(Session session, String id) {
         return session.first(Sql.of("SELECT ? FROM ? WHERE id = ?", columnList(), name, id), read);
+    }
+
+    /** The rows that a page needs, by id. */
+    public Future<List<S>> list(Session session, Page.Request page) {
+        return session.list(
+                Sql.of(
+                        "SELECT ? FROM ? WHERE id > ? ORDER BY id LIMIT ?",
+                        columnList(),
+                        name,
+                        requireNonNullElse(page.after(), ""),
+                        page.rowsToRead()),
+                read);
     }
 
     public Walk<S> walk() {

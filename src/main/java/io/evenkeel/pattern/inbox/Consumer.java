@@ -7,7 +7,10 @@ import io.evenkeel.infra.async.Loop;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Receiver;
+import io.evenkeel.infra.metrics.Meters;
+import io.evenkeel.infra.metrics.Metric;
 import io.evenkeel.pattern.deadletter.DeadLetterTable;
+import io.micrometer.core.instrument.Counter;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -20,6 +23,9 @@ import org.slf4j.LoggerFactory;
  * hand. A message that itself fails is tried alone three times and then kept as a dead letter.
  */
 public final class Consumer {
+    public static final Metric HANDLED =
+            Metric.ofNode("consumer.messages", "Messages that a kind of consumer has dealt with");
+
     private static final Logger LOG = LoggerFactory.getLogger(Consumer.class);
     private static final int ATTEMPTS = 3;
     private static final Duration WARNING_INTERVAL = Duration.ofMinutes(1);
@@ -34,6 +40,7 @@ public final class Consumer {
     private final int batchSize;
     private final FailedMessages failed;
     private final Handler handler;
+    private final Counter handled;
     private final Loop receiving;
     private final Loop replaying;
     private List<Delivery> unfinished = List.of();
@@ -43,6 +50,7 @@ public final class Consumer {
     public Consumer(
             Context context,
             Troubles troubles,
+            Meters meters,
             Receiver receiver,
             int batchSize,
             FailedMessages failed,
@@ -52,6 +60,7 @@ public final class Consumer {
         this.failed = failed;
         this.handler = handler;
         var name = failed.table().source();
+        this.handled = meters.counter(HANDLED, "consumer", name);
         this.receiving = new Loop(context, troubles, name, this::receive).start();
         this.replaying = new Loop(context, troubles, name + " replay", this::replay).start();
     }
@@ -72,6 +81,7 @@ public final class Consumer {
                     return handle(batch);
                 })
                 .compose(ignored -> {
+                    handled.increment(unfinished.size());
                     unfinished = List.of();
                     return receiver.acknowledge();
                 })

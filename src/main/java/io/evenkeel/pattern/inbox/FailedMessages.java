@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.evenkeel.infra.async.Budget;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Delivery;
+import io.evenkeel.infra.broker.Trace;
 import io.evenkeel.infra.data.Digests;
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Database;
@@ -16,6 +17,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.sqlclient.Row;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -35,7 +37,7 @@ public final class FailedMessages {
     /** The service's dead letters, listed under the name {@code source}. */
     public FailedMessages(String source, Database database) {
         this.database = database;
-        this.table = new DeadLetterTable(source, database, Sql.name("dead_letters"), Sql.of("0"), Sql.of("FALSE"));
+        this.table = new DeadLetterTable(source, database, Sql.name("dead_letters"), Optional.empty(), Sql.of("FALSE"));
     }
 
     public DeadLetterTable table() {
@@ -97,7 +99,8 @@ public final class FailedMessages {
                 .map(rows -> new TreeMap<>(rows.stream()
                         .collect(toMap(
                                 row -> row.getLong(0),
-                                row -> new Delivery(Columns.text(row, 1), row.getBuffer(2), row.getBuffer(3))))));
+                                row -> new Delivery(
+                                        Columns.text(row, 1), row.getBuffer(2), row.getBuffer(3), Trace.NONE)))));
     }
 
     /** Deletes those of the replayed messages that have not been buried again. */

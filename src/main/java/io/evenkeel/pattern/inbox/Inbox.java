@@ -11,6 +11,7 @@ import io.vertx.sqlclient.Row;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * One handler's record of what it has done, by business key.
@@ -41,6 +42,10 @@ public record Inbox<E>(String handler, Class<E> effect) {
     /** The last version seen of each of the keys that has an entry. */
     public Future<Map<String, Long>> versions(Session session, Collection<String> keys) {
         return session.byKey(keys, wanted -> select(Sql.of("business_key, version"), wanted), row -> row.getLong(1));
+    }
+
+    public Future<Optional<Entry<E>>> find(Session session, String key) {
+        return session.first(select(COLUMNS, List.of(key)), this::read);
     }
 
     public Walk<Entry<E>> walk() {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import io.evenkeel.infra.broker.Message;
+import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Database;
@@ -17,6 +18,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** An outbox table, as a writer sees it. */
@@ -29,7 +31,7 @@ public record Outbox(String table) {
         transaction.write(
                 messages,
                 all -> Sql.of(
-                        "INSERT INTO ? (topic, message_key, type, message_id, created_at, payload) VALUES ?",
+                        "INSERT INTO ? (topic, message_key, type, message_id, created_at, headers, payload) VALUES ?",
                         name(),
                         Sql.rows(
                                 all,
@@ -39,6 +41,7 @@ public record Outbox(String table) {
                                         message.type(),
                                         message.id(),
                                         message.time(),
+                                        message.headers().isEmpty() ? null : Json.write(message.headers()),
                                         message.payload()))));
     }
 
@@ -70,13 +73,14 @@ public record Outbox(String table) {
     }
 
     public DeadLetterTable deadLetters(Database database) {
-        var waitingBehind = Sql.of(
-                """
-                (SELECT COUNT(*) FROM ? later FORCE INDEX (by_key)
-                 WHERE later.holds = TRUE AND later.topic = dead.topic AND later.message_key = dead.message_key
-                     AND later.id > dead.id AND dead.holds)""",
-                parked());
-        return new DeadLetterTable("outbox", database, parked(), waitingBehind, Sql.name("holds"));
+        DeadLetterTable.Behind behind = (topic, key, id) -> Sql.of(
+                "? FORCE INDEX (by_key) WHERE holds = TRUE AND topic = ? AND message_key = ? AND id > ?",
+                parked(),
+                topic,
+                key,
+                id);
+
+        return new DeadLetterTable("outbox", database, parked(), Optional.of(behind), Sql.name("holds"));
     }
 
     Sql name() {

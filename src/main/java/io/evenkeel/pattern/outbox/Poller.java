@@ -7,13 +7,16 @@ import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.broker.Receipt;
+import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.pattern.lease.Leases;
+import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /**
@@ -31,6 +34,7 @@ final class Poller {
     private final Parking parking;
     private final TopicHealth topics;
     private final Waves waves;
+    private final Timer delivered;
     private long nextRelease = System.nanoTime();
     private long lastProgress = System.nanoTime();
     private boolean anyParked;
@@ -42,8 +46,10 @@ final class Poller {
             Polling polling,
             Leases leases,
             Troubles troubles,
+            Timer delivered,
             Function<List<Message>, Future<List<Receipt>>> publish) {
         this.outbox = outbox;
+        this.delivered = delivered;
         this.polling = polling;
         this.leases = leases;
         this.scanner = new Scanner(database, outbox);
@@ -100,6 +106,11 @@ final class Poller {
     private Future<Void> settle(Settlement settlement) {
         settlement.conclude();
         topics.observe(settlement.sendable());
+        long now = Times.micros(Times.now());
+        settlement
+                .sent()
+                .forEach(row ->
+                        delivered.record(Math.max(0, now - Times.micros(row.createdAt())), TimeUnit.MICROSECONDS));
         var leaving = settlement.leaving();
         scanner.adjustTo(leaving.size());
         if (leaving.isEmpty()) {

@@ -4,6 +4,8 @@ import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.infra.metrics.Meters;
+import io.evenkeel.infra.metrics.Metric;
 import io.evenkeel.pattern.lease.Leases;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -11,6 +13,8 @@ import java.time.Duration;
 /** Runs one poller, as a worker with a pool of its own, so that no backlog can starve the API. */
 public final class PollerVerticle extends OrderlyVerticle {
     public static final String KIND = "outbox-poller";
+    public static final Metric DELIVERED =
+            Metric.ofNode("outbox.delivery", "Time from a row's insert until the broker has acknowledged it");
     /** For the batch, the leases and the purge. */
     private static final int CONNECTIONS = 3;
 
@@ -21,8 +25,11 @@ public final class PollerVerticle extends OrderlyVerticle {
     private final Polling polling;
     private final String node;
     private final Troubles troubles;
+    private final Meters meters;
 
-    public PollerVerticle(DatabaseUrl url, Outbox outbox, Polling polling, String node, Troubles troubles) {
+    public PollerVerticle(
+            DatabaseUrl url, Outbox outbox, Polling polling, String node, Troubles troubles, Meters meters) {
+        this.meters = meters;
         this.url = url;
         this.outbox = outbox;
         this.polling = polling;
@@ -40,6 +47,7 @@ public final class PollerVerticle extends OrderlyVerticle {
                 polling,
                 leases,
                 troubles,
+                meters.timer(DELIVERED),
                 messages -> PublisherVerticle.PUBLISH.ask(vertx, messages));
         loop(troubles, KIND + " leases", leases::beat);
         loop(troubles, KIND + " purge", () -> outbox.deadLetters(database)

@@ -26,7 +26,9 @@ public final class PublisherVerticle extends OrderlyVerticle {
     @Override
     public Future<?> start() {
         var sender = shutdown.add(broker.sender(), Sender::close);
-        shutdown.add(new Desk(vertx).answer(PUBLISH, sender::send), Desk::close);
+        shutdown.add(new Desk(context, KIND), Desk::close)
+                .answer(PUBLISH, sender::send)
+                .open();
         return succeededFuture();
     }
 }

@@ -65,6 +65,10 @@ final class Settlement {
         }
     }
 
+    List<OutboxRow> sent() {
+        return sent;
+    }
+
     Map<Wait, List<OutboxRow>> parked() {
         return parked;
     }

@@ -39,6 +39,10 @@ public final class LedgerQueries {
                         query.time().isPresent() ? "account, as of that time," : "account", query.id())));
     }
 
+    Future<Page<Account>> accounts(Page.Request page) {
+        return LedgerTables.ACCOUNTS.table().list(database, page).map(rows -> Page.of(rows, page.limit(), Account::id));
+    }
+
     Future<Page<StoredEvent.Shown>> events(Events query) {
         return account(new AsOf(query.id(), Optional.empty()))
                 .compose(ignored -> accounts.events(query.id(), query.page()));

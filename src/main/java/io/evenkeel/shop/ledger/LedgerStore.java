@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.infra.async.Outcome;
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Contention;
@@ -64,7 +65,8 @@ final class LedgerStore {
     }
 
     /** Commits the effect of orders that have an attempt to pay, and returns the replies that are owed. */
-    Future<List<Reply>> handle(List<Order> orders) {
+    Future<List<Traced<Reply>>> handle(List<Traced<Order>> messages) {
+        var orders = Traced.values(messages);
         var transfers = orders.stream().map(PaymentRules::transferOf).collect(toSet());
         var accounts = Stream.concat(
                         Stream.of(Account.SHOP), orders.stream().map(order -> requireNonNull(order.attempt())
@@ -73,9 +75,8 @@ final class LedgerStore {
         return database.transaction(transaction -> INBOX.lock(
                         transaction, orders.stream().map(Order::id).toList())
                 .compose(inbox -> change(transaction, transfers, accounts, ledger -> {
-                    var replies = orders.stream()
-                            .flatMap(order -> PaymentRules.handle(order, inbox, ledger).stream())
-                            .toList();
+                    var replies =
+                            Traced.<Order, Reply>follow(messages, order -> PaymentRules.handle(order, inbox, ledger));
                     INBOX.save(transaction, inbox);
                     return replies;
                 })));

@@ -35,6 +35,8 @@ public final class LedgerVerticle extends OrderlyVerticle {
     public static final Address<Open, Outcome<Account>> OPEN = new Address<>(KIND, "ledger.open");
     public static final Address<TransferCommand, Outcome<Transfer>> COMMAND = new Address<>(KIND, "ledger.command");
     public static final Address<LedgerQueries.AsOf, Account> ACCOUNT = new Address<>(KIND, "ledger.account");
+    public static final Address<Page.Request, Page<Account>> ACCOUNTS = new Address<>(KIND, "ledger.accounts");
+
     public static final Address<LedgerQueries.Events, Page<StoredEvent.Shown>> EVENTS =
             new Address<>(KIND, "ledger.events");
     public static final Address<String, LedgerQueries.WithHistory> TRANSFER = new Address<>(KIND, "ledger.transfer");
@@ -75,12 +77,13 @@ public final class LedgerVerticle extends OrderlyVerticle {
                 messages -> handle(messages, store, sender));
         worksOnce(shutdown.add(consumer, Consumer::stop).joined());
         loop(wiring.troubles(), KIND + " expiry", () -> expire(store));
-        shutdown.add(new Desk(vertx), Desk::close)
+        shutdown.add(new Desk(context, KIND), Desk::close)
                 .answer(OPEN, new Batcher<>(context, wiring.batchSize(), open -> COMMAND_BYTES, store::open)::submit)
                 .answer(
                         COMMAND,
                         new Batcher<>(context, wiring.batchSize(), command -> COMMAND_BYTES, store::apply)::submit)
                 .answer(ACCOUNT, queries::account)
+                .answer(ACCOUNTS, queries::accounts)
                 .answer(EVENTS, queries::events)
                 .answer(TRANSFER, queries::transfer)
                 .answer(
@@ -88,7 +91,8 @@ public final class LedgerVerticle extends OrderlyVerticle {
                         new Rebuild<>(LedgerTables.ACCOUNTS, readers, /* rowsMayBeAhead= */ false)::step)
                 .answer(
                         REBUILD_TRANSFERS,
-                        new Rebuild<>(LedgerTables.TRANSFERS, readers, /* rowsMayBeAhead= */ false)::step);
+                        new Rebuild<>(LedgerTables.TRANSFERS, readers, /* rowsMayBeAhead= */ false)::step)
+                .open();
         return succeededFuture();
     }
 
@@ -97,9 +101,7 @@ public final class LedgerVerticle extends OrderlyVerticle {
         var candidates = messages.stream()
                 .filter(message -> message.payload().toString(ISO_8859_1).contains("\"attempt\""))
                 .toList();
-        var orders = Topics.read(candidates, Order.class).stream()
-                .filter(order -> order.attempt() != null)
-                .toList();
+        var orders = Topics.read(candidates, Order.class, order -> order.attempt() != null);
         if (orders.isEmpty()) {
             return messages.size() > 1 ? vertx.timer(IDLE_MILLIS) : succeededFuture();
         }

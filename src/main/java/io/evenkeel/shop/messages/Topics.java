@@ -3,9 +3,13 @@ package io.evenkeel.shop.messages;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.broker.Trace;
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Times;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** The shop's two topics under a namespace, and who reads them. Every message is keyed by its order's id. */
 public record Topics(String namespace) {
@@ -39,35 +43,44 @@ public record Topics(String namespace) {
     }
 
     /** One version of an order has one message id, however often it is announced. */
-    public Message announcement(Order order) {
+    public Message announcement(Traced<Order> version) {
+        var order = version.value();
         return Message.json(
-                orders(), order.id(), order.id() + "." + order.version(), "OrderChanged", order.updatedAt(), order);
+                orders(),
+                order.id(),
+                order.id() + "." + order.version(),
+                "OrderChanged",
+                order.updatedAt(),
+                order,
+                version.trace());
     }
 
-    public List<Message> replies(List<? extends Reply> replies) {
+    public List<Message> replies(List<Traced<Reply>> replies) {
         var now = Times.now();
         return replies.stream()
-                .map(reply -> reply instanceof Reply.PaymentDecided payment
-                        ? Message.json(
-                                replies(),
-                                reply.orderId(),
-                                reply.orderId() + ".payment." + payment.attempt(),
-                                Reply.PaymentDecided.TYPE,
-                                now,
-                                reply)
-                        : Message.json(
-                                replies(),
-                                reply.orderId(),
-                                reply.orderId() + ".stock",
-                                Reply.StockDecided.TYPE,
-                                now,
-                                reply))
+                .map(reply -> reply(reply.value(), reply.trace(), now))
                 .toList();
     }
 
-    public static <T> List<T> read(List<Delivery> messages, Class<T> type) {
+    /** The values of those messages that are {@code wanted}. */
+    public static <T> List<Traced<T>> read(List<Delivery> messages, Class<T> type, Predicate<T> wanted) {
         return messages.stream()
-                .map(message -> Json.read(message.payload(), type))
+                .map(message -> message.trace().on(Json.read(message.payload(), type)))
+                .filter(each -> wanted.test(each.value()))
                 .toList();
+    }
+
+    private Message reply(Reply reply, Trace trace, Instant now) {
+        var order = reply.orderId();
+        return reply instanceof Reply.PaymentDecided payment
+                ? Message.json(
+                        replies(),
+                        order,
+                        order + ".payment." + payment.attempt(),
+                        Reply.PaymentDecided.TYPE,
+                        now,
+                        reply,
+                        trace)
+                : Message.json(replies(), order, order + ".stock", Reply.StockDecided.TYPE, now, reply, trace);
     }
 }

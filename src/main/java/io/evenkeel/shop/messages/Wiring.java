@@ -4,15 +4,17 @@ import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Subscription;
 import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.infra.metrics.Meters;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.vertx.core.Context;
 
 /** What a service's verticle is given: its own database, and the broker through which it knows the others. A commit takes up to {@code batchSize} commands or messages. */
-public record Wiring(DatabaseUrl database, Broker broker, Topics topics, int batchSize, Troubles troubles) {
+public record Wiring(
+        DatabaseUrl database, Broker broker, Topics topics, int batchSize, Troubles troubles, Meters meters) {
     /** Starts the consumer of the verticle on {@code context}, whose dead letters go to its own database. */
     public Consumer consume(
             Context context, Subscription subscription, FailedMessages failed, Consumer.Handler handler) {
-        return new Consumer(context, troubles, broker.receiver(subscription), batchSize, failed, handler);
+        return new Consumer(context, troubles, meters, broker.receiver(subscription), batchSize, failed, handler);
     }
 }

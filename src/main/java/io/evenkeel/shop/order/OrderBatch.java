@@ -4,6 +4,8 @@ import com.github.f4b6a3.ulid.UlidFactory;
 import io.evenkeel.infra.async.Outcome;
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.broker.Message;
+import io.evenkeel.infra.broker.Trace;
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.db.WorkingSet;
 import io.evenkeel.pattern.eventstore.Aggregate;
 import io.evenkeel.pattern.idempotency.Claims;
@@ -13,7 +15,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Many commands, decided in turn on what was loaded for them. It does no I/O. */
@@ -28,17 +29,17 @@ public final class OrderBatch {
     private final WorkingSet<Order> orders;
     private final Instant now;
     private final List<Change> changes = new ArrayList<>();
-    private final List<Order> repeated = new ArrayList<>();
+    private final List<Traced<Order>> announced = new ArrayList<>();
     private final List<Outcome<Order>> outcomes = new ArrayList<>();
 
-    public OrderBatch(Claims claims, Map<String, Order> loaded, List<? extends OrderCommand> commands, Instant now) {
+    public OrderBatch(Claims claims, Map<String, Order> loaded, List<Traced<OrderCommand>> commands, Instant now) {
         this.claims = claims;
         this.orders = new WorkingSet<>(loaded);
         this.now = now;
         for (var command : commands) {
-            outcomes.add(Outcome.of(() -> command instanceof OrderCommand.Place place
-                    ? place(place)
-                    : change((OrderCommand.Change) command)));
+            outcomes.add(Outcome.of(() -> command.value() instanceof OrderCommand.Place place
+                    ? place(place, command.trace())
+                    : change((OrderCommand.Change) command.value(), command.trace())));
         }
     }
 
@@ -57,9 +58,7 @@ public final class OrderBatch {
     }
 
     public List<Message> announcements(Topics topics) {
-        return Stream.concat(versions().stream(), repeated.stream())
-                .map(topics::announcement)
-                .toList();
+        return announced.stream().map(topics::announcement).toList();
     }
 
     Claims claims() {
@@ -70,7 +69,7 @@ public final class OrderBatch {
         return orders;
     }
 
-    private Outcome<Order> place(OrderCommand.Place place) {
+    private Outcome<Order> place(OrderCommand.Place place, Trace trace) {
         var repeat = claims.repeat(place.key(), orders);
         if (repeat != null) {
             return repeat;
@@ -78,31 +77,33 @@ public final class OrderBatch {
         var order = apply(
                 null,
                 OrderRules.place(place, now),
-                new Aggregate.Stamp(IDS.create().toString(), 1, now));
+                new Aggregate.Stamp(IDS.create().toString(), 1, now),
+                trace);
         claims.claim(place.key(), order.id());
         return new Outcome.Created<>(order);
     }
 
-    private Outcome<Order> change(OrderCommand.Change command) {
+    private Outcome<Order> change(OrderCommand.Change command, Trace trace) {
         var order = orders.get(command.orderId());
         if (order == null) {
             throw Refusal.notFound("order", command.orderId());
         }
         if (command instanceof OrderCommand.Act act && act.action() == OrderCommand.Action.ANNOUNCE) {
-            repeated.add(order);
+            announced.add(trace.on(order));
         }
         // If the clock has stepped back, the order's time stands still.
         var next = new Aggregate.Stamp(
                 order.id(), order.version() + 1, now.isAfter(order.updatedAt()) ? now : order.updatedAt());
         return new Outcome.Done<>(OrderRules.decide(order, command, now)
-                .map(event -> apply(order, event, next))
+                .map(event -> apply(order, event, next, trace))
                 .orElse(order));
     }
 
-    private Order apply(@Nullable Order before, OrderEvent event, Aggregate.Stamp stamp) {
+    private Order apply(@Nullable Order before, OrderEvent event, Aggregate.Stamp stamp, Trace trace) {
         var order = OrderEvent.apply(before, event, stamp);
         orders.put(order.id(), order);
         changes.add(new Change(event, order));
+        announced.add(trace.on(order));
         return order;
     }
 }

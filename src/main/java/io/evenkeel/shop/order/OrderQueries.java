@@ -33,7 +33,7 @@ public final class OrderQueries {
 
     private final Database database;
 
-    OrderQueries(Database database) {
+    public OrderQueries(Database database) {
         this.database = database;
     }
 
@@ -56,7 +56,7 @@ public final class OrderQueries {
                 .map(last -> OrderTable.TABLE.walk().where(Sql.of("id <= ?", last.orElse(Buffer.buffer()))));
     }
 
-    Future<Order> find(String id) {
+    public Future<Order> find(String id) {
         return OrderTable.TABLE.find(database, id).map(found -> found.orElseThrow(() -> Refusal.notFound("order", id)));
     }
 

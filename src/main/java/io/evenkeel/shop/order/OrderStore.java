@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Contention;
 import io.evenkeel.infra.db.Session;
@@ -38,7 +39,7 @@ public final class OrderStore {
 
     /** What some commands need. {@code changing} are the ids of the orders that they may change. */
     public record Loaded(
-            List<? extends OrderCommand> commands, Claims claims, Map<String, Order> orders, Set<String> changing) {
+            List<Traced<OrderCommand>> commands, Claims claims, Map<String, Order> orders, Set<String> changing) {
         public OrderBatch decide() {
             return new OrderBatch(claims, orders, commands, Times.now());
         }
@@ -51,15 +52,18 @@ public final class OrderStore {
     private OrderStore() {}
 
     /** Locks what the commands may change. A repeated request only shows its order, and so waits for no lock. */
-    public static Future<Loaded> lock(Transaction transaction, List<? extends OrderCommand> commands) {
+    public static Future<Loaded> lock(Transaction transaction, List<Traced<OrderCommand>> commands) {
         return load(
                 transaction,
                 commands,
-                Sql.of(commands.stream().anyMatch(OrderCommand.Change.class::isInstance) ? "FOR UPDATE" : ""));
+                Sql.of(
+                        commands.stream().anyMatch(command -> command.value() instanceof OrderCommand.Change)
+                                ? "FOR UPDATE"
+                                : ""));
     }
 
     /** Takes no lock, for {@link #saveIfUnchanged}. */
-    public static Future<Loaded> read(Session session, List<? extends OrderCommand> commands) {
+    public static Future<Loaded> read(Session session, List<Traced<OrderCommand>> commands) {
         return load(session, commands, Sql.of(""));
     }
 
@@ -90,10 +94,10 @@ public final class OrderStore {
         });
     }
 
-    private static Future<Loaded> load(Session session, List<? extends OrderCommand> commands, Sql lock) {
+    private static Future<Loaded> load(Session session, List<Traced<OrderCommand>> commands, Sql lock) {
         var keys = new ArrayList<IdempotencyKey>();
         var changing = new HashSet<String>();
-        for (var command : commands) {
+        for (var command : Traced.values(commands)) {
             if (command instanceof OrderCommand.Place place) {
                 keys.add(place.key());
             } else if (command instanceof OrderCommand.Change change) {

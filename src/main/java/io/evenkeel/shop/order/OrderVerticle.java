@@ -7,6 +7,8 @@ import io.evenkeel.infra.async.Bisection;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Outcome;
+import io.evenkeel.infra.broker.Trace;
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.bus.Address;
 import io.evenkeel.infra.bus.Desk;
 import io.evenkeel.infra.data.Page;
@@ -23,6 +25,7 @@ import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** Takes commands from the API and replies from the other services, and commits both in batches. */
 public final class OrderVerticle extends OrderlyVerticle {
@@ -32,7 +35,8 @@ public final class OrderVerticle extends OrderlyVerticle {
     /** A request whose answer may be held for up to {@code patience}, until the order has settled. */
     public record Patient<T>(T request, Duration patience) {}
 
-    public static final Address<Patient<OrderCommand>, Outcome<Order>> COMMAND = new Address<>(KIND, "order.command");
+    public static final Address<Patient<Traced<OrderCommand>>, Outcome<Order>> COMMAND =
+            new Address<>(KIND, "order.command");
     public static final Address<Patient<String>, Order> FIND = new Address<>(KIND, "order.find");
     public static final Address<OrderQueries.Listing, Page<Order>> LIST = new Address<>(KIND, "order.list");
     public static final Address<OrderHistory.AsOf, Order> AS_OF = new Address<>(KIND, "order.asOf");
@@ -56,33 +60,35 @@ public final class OrderVerticle extends OrderlyVerticle {
 
     private final Wiring wiring;
     private final Strategy.Factory strategies;
+    private final OrderMeters meters;
 
     public OrderVerticle(Wiring wiring, Strategy.Factory strategies) {
         this.wiring = wiring;
         this.strategies = strategies;
+        this.meters = new OrderMeters(wiring.meters());
     }
 
     @Override
     public Future<?> start() {
         var database = shutdown.add(new Database(vertx, wiring.database(), WRITERS), Database::close);
-        var readers = shutdown.add(new Database(vertx, wiring.database(), READERS), Database::close);
+        var readers = shutdown.add(database.anotherPool(READERS), Database::close);
         var strategy = shutdown.add(strategies.open(context, database, wiring), Strategy::close);
         var queries = new OrderQueries(readers);
         var waiters = new Waiters(queries);
         // New orders share no rows with changes, so a locked order never holds them up.
-        var placing = new Batcher<OrderCommand, Outcome<Order>>(
+        var placing = new Batcher<Traced<OrderCommand>, Outcome<Order>>(
                 context, wiring.batchSize(), OrderVerticle::weigh, commands -> commit(strategy, commands));
-        var changing = new Batcher<OrderCommand, Outcome<Order>>(
+        var changing = new Batcher<Traced<OrderCommand>, Outcome<Order>>(
                 context, wiring.batchSize(), OrderVerticle::weigh, commands -> commit(strategy, commands));
 
-        var history = new OrderHistory(strategy, readers, changing::submit);
+        var history = new OrderHistory(strategy, readers, command -> changing.submit(Trace.NONE.on(command)));
 
         var consumer = wiring.consume(
                 context, wiring.topics().forOrders(), new FailedMessages(KIND, database), messages -> commit(
                                 strategy,
-                                Topics.read(messages, Reply.class).stream()
-                                        .map(OrderCommand.TakeReply::new)
-                                        .toList())
+                                Traced.follow(
+                                        Topics.read(messages, Reply.class, any -> true),
+                                        reply -> Optional.of(new OrderCommand.TakeReply(reply))))
                         .mapEmpty());
         worksOnce(shutdown.add(consumer, Consumer::stop).joined().compose(ignored -> strategy.started()));
         loop(wiring.troubles(), KIND + " waiters", waiters::poll);
@@ -90,8 +96,8 @@ public final class OrderVerticle extends OrderlyVerticle {
                 wiring.troubles(),
                 KIND + " deadlines",
                 () -> Deadlines.sweep(database, ids -> actOnAll(strategy, ids, OrderCommand.Action.TIME_OUT)));
-        shutdown.add(new Desk(vertx), Desk::close)
-                .answer(COMMAND, ask -> (ask.request() instanceof OrderCommand.Place ? placing : changing)
+        shutdown.add(new Desk(context, KIND), Desk::close)
+                .answer(COMMAND, ask -> (ask.request().value() instanceof OrderCommand.Place ? placing : changing)
                         .submit(ask.request())
                         .compose(outcome ->
                                 waiters.await(outcome.value(), ask.patience()).map(outcome::with)))
@@ -102,15 +108,17 @@ public final class OrderVerticle extends OrderlyVerticle {
                 .answer(REBUILD, history::rebuild)
                 .answer(ANNOUNCE, ids -> actOnAll(strategy, ids, OrderCommand.Action.ANNOUNCE))
                 .answer(PROBE, limit -> Futures.within(limit, "The orders database", readers.checkWritable())
-                        .compose(ignored -> Futures.within(limit, "The broker", strategy.checkReady())));
+                        .compose(ignored -> Futures.within(limit, "The broker", strategy.checkReady())))
+                .open();
         shutdown.add(waiters, Waiters::close);
         return vertx.eventBus()
                 .<Waiters.Changed>localConsumer(Waiters.CHANGED, changed -> waiters.hear(changed.body()))
                 .completion();
     }
 
-    private Future<List<Outcome<Order>>> commit(Strategy strategy, List<? extends OrderCommand> commands) {
+    private Future<List<Outcome<Order>>> commit(Strategy strategy, List<Traced<OrderCommand>> commands) {
         return strategy.commit(commands)
+                .onSuccess(meters::committed)
                 .onSuccess(batch -> vertx.eventBus().publish(Waiters.CHANGED, new Waiters.Changed(batch.versions())))
                 .map(OrderBatch::outcomes);
     }
@@ -122,7 +130,7 @@ public final class OrderVerticle extends OrderlyVerticle {
                 some -> commit(
                                 strategy,
                                 some.stream()
-                                        .map(id -> new OrderCommand.Act(id, action))
+                                        .map(id -> Trace.NONE.<OrderCommand>on(new OrderCommand.Act(id, action)))
                                         .toList())
                         .mapEmpty(),
                 (id, failure) -> {
@@ -131,9 +139,9 @@ public final class OrderVerticle extends OrderlyVerticle {
                 });
     }
 
-    private static int weigh(OrderCommand command) {
+    private static int weigh(Traced<OrderCommand> command) {
         return ORDER_BYTES
-                + (command instanceof OrderCommand.Place place
+                + (command.value() instanceof OrderCommand.Place place
                         ? place.items().stream()
                                 .mapToInt(item ->
                                         ITEM_BYTES + CHAR_BYTES * item.sku().length())

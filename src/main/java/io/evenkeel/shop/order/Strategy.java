@@ -2,6 +2,7 @@ package io.evenkeel.shop.order;
 
 import static io.vertx.core.Future.succeededFuture;
 
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Context;
@@ -16,7 +17,7 @@ public interface Strategy {
     }
 
     /** Decides the commands and commits the result. Its announcements go out if and only if the commit happens. */
-    Future<OrderBatch> commit(List<? extends OrderCommand> commands);
+    Future<OrderBatch> commit(List<Traced<OrderCommand>> commands);
 
     /** Whether orders have a history. */
     default boolean keepsEvents() {

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -128,18 +129,29 @@ public final class WatchList {
         return due(HELD, Instant.now().plus(Duration.ofDays(1)))
                 .compose(held -> oldest(mayBeMore(held) ? Sql.of("TRUE") : Sql.of("waits_for <> ?", HELD))
                         .map(time -> new Horizon(
-                                time,
+                                time.orElse(Instant.MAX),
                                 held.values().stream()
                                         .flatMap(watch -> watch.versions().keySet().stream())
                                         .collect(toSet()))));
     }
 
-    private Future<Instant> oldest(Sql condition) {
+    /** When the oldest change was made that has not been found agreed or overdue. */
+    public Future<Optional<Instant>> oldest() {
+        return oldest(Sql.of("TRUE"));
+    }
+
+    /** How many orders are being announced again. It stops counting at some point, so that it stays cheap. */
+    public Future<Long> overdue() {
+        return database.count(Sql.of(
+                "SELECT CAST(COALESCE(SUM(orders), 0) AS SIGNED) FROM (SELECT orders FROM watch_list FORCE INDEX (by_age) WHERE round > 0 LIMIT ?) overdue",
+                MAX_ROWS));
+    }
+
+    private Future<Optional<Instant>> oldest(Sql condition) {
         return database.first(
-                        Sql.of(
-                                "SELECT changed_at FROM watch_list FORCE INDEX (by_age) WHERE round = 0 AND ? ORDER BY changed_at LIMIT 1",
-                                condition),
-                        row -> Columns.time(row, 0))
-                .map(oldest -> oldest.orElse(Instant.MAX));
+                Sql.of(
+                        "SELECT changed_at FROM watch_list FORCE INDEX (by_age) WHERE round = 0 AND ? ORDER BY changed_at LIMIT 1",
+                        condition),
+                row -> Columns.time(row, 0));
     }
 }

@@ -3,6 +3,7 @@ package io.evenkeel.shop.points;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.OrderlyVerticle;
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.bus.Address;
 import io.evenkeel.infra.bus.Desk;
 import io.evenkeel.infra.db.Database;
@@ -35,15 +36,16 @@ public final class PointsVerticle extends OrderlyVerticle {
         var store = new PointsStore(database);
         var consumer =
                 wiring.consume(context, wiring.topics().forPoints(), new FailedMessages(KIND, database), messages -> {
-                    var orders = Topics.read(messages, Order.class).stream()
-                            .filter(order -> PointsRules.concerns(order.status()))
-                            .toList();
+                    var orders = Traced.values(
+                            Topics.read(messages, Order.class, order -> PointsRules.concerns(order.status())));
                     return orders.isEmpty() ? succeededFuture() : store.handle(orders);
                 });
         worksOnce(shutdown.add(consumer, Consumer::stop).joined());
 
         var api = new PointsStore(shutdown.add(new Database(vertx, wiring.database(), API), Database::close));
-        shutdown.add(new Desk(vertx), Desk::close).answer(BALANCE, api::balance);
+        shutdown.add(new Desk(context, KIND), Desk::close)
+                .answer(BALANCE, api::balance)
+                .open();
         return succeededFuture();
     }
 }

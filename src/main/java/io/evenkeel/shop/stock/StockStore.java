@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.infra.async.Outcome;
 import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.data.Page;
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Database;
@@ -38,7 +39,8 @@ final class StockStore {
     }
 
     /** Commits the effect of the orders, and returns the replies that are owed. */
-    Future<List<Reply.StockDecided>> handle(List<Order> orders) {
+    Future<List<Traced<Reply>>> handle(List<Traced<Order>> messages) {
+        var orders = Traced.values(messages);
         return database.transaction(transaction -> INBOX.lock(
                         transaction, orders.stream().map(Order::id).toList())
                 .compose(inbox -> {
@@ -46,9 +48,8 @@ final class StockStore {
                             .flatMap(order -> StockRules.skus(order, inbox.get(order.id())))
                             .collect(toSet());
                     return lockShelves(transaction, skus).map(shelves -> {
-                        var replies = orders.stream()
-                                .flatMap(order -> StockRules.handle(order, inbox, shelves).stream())
-                                .toList();
+                        var replies = Traced.<Order, Reply>follow(
+                                messages, order -> StockRules.handle(order, inbox, shelves));
                         INBOX.save(transaction, inbox);
                         save(transaction, shelves);
 

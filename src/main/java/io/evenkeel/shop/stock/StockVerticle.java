@@ -52,18 +52,17 @@ public final class StockVerticle extends OrderlyVerticle {
         var api = new StockStore(shutdown.add(new Database(vertx, wiring.database(), API), Database::close));
         var commands = new Batcher<ProductCommand, Outcome<Product>>(
                 context, wiring.batchSize(), command -> Product.MAX_NAME_BYTES, api::apply);
-        shutdown.add(new Desk(vertx), Desk::close)
+        shutdown.add(new Desk(context, KIND), Desk::close)
                 .answer(COMMAND, commands::submit)
                 .answer(FIND, api::find)
-                .answer(LIST, api::list);
+                .answer(LIST, api::list)
+                .open();
         return succeededFuture();
     }
 
     /** Commit, reply, and only then is the batch acknowledged. If a reply is lost, the order comes again and gets the same one. */
     private Future<Void> handle(List<Delivery> messages, StockStore store, Sender sender) {
-        var orders = Topics.read(messages, Order.class).stream()
-                .filter(order -> StockRules.concerns(order.status()))
-                .toList();
+        var orders = Topics.read(messages, Order.class, order -> StockRules.concerns(order.status()));
         return orders.isEmpty()
                 ? succeededFuture()
                 : store.handle(orders)

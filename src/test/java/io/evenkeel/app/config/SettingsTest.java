@@ -61,7 +61,7 @@ class SettingsTest {
                 Map.of("port", "3")));
 
         assertThat(List.of(
-                        settings.port(),
+                        settings.http().port(),
                         ((ShopSettings) settings.role()).namespace(),
                         settings.instancesOf(Kind.ORDER),
                         settings.instancesOf(Kind.OUTBOX_POLLER)))

@@ -7,6 +7,7 @@ import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Receiver;
 import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.broker.Trace;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -22,6 +23,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,8 +89,11 @@ final class KafkaReceiver implements Receiver {
     private List<Delivery> deliveries(ConsumerRecords<byte[], byte[]> records) {
         received = records.nextOffsets();
         var deliveries = new ArrayList<Delivery>(records.count());
-        records.forEach(
-                record -> deliveries.add(new Delivery(record.topic(), bytes(record.key()), bytes(record.value()))));
+        records.forEach(record -> deliveries.add(new Delivery(
+                record.topic(),
+                bytes(record.key()),
+                bytes(record.value()),
+                Trace.read(name -> text(record.headers().lastHeader(name))))));
         return deliveries;
     }
 
@@ -105,5 +110,9 @@ final class KafkaReceiver implements Receiver {
 
     private static Buffer bytes(byte @Nullable [] bytes) {
         return bytes == null ? Buffer.buffer() : Buffer.buffer(bytes);
+    }
+
+    private static @Nullable String text(@Nullable Header header) {
+        return header == null ? null : bytes(header.value()).toString();
     }
 }

@@ -6,16 +6,20 @@ import com.rabbitmq.client.Command;
 import com.rabbitmq.client.TrafficListener;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.broker.Delivery;
+import io.evenkeel.infra.broker.Trace;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** One connection's share of a queue: what the broker has pushed and is not yet acknowledged, bounded in messages and in bytes. */
 final class Intake implements TrafficListener {
@@ -74,7 +78,8 @@ final class Intake implements TrafficListener {
                 batch.add(new Delivery(
                         next.getEnvelope().getExchange(),
                         Buffer.buffer(next.getEnvelope().getRoutingKey()),
-                        Buffer.buffer(next.getBody())));
+                        Buffer.buffer(next.getBody()),
+                        trace(next.getProperties().getHeaders())));
             }
         }
         return batch;
@@ -110,5 +115,9 @@ final class Intake implements TrafficListener {
 
     private static int weight(byte[] body) {
         return Math.min(body.length, MAX_HELD_BYTES);
+    }
+
+    private static Trace trace(@Nullable Map<String, Object> headers) {
+        return headers == null ? Trace.NONE : Trace.read(name -> Objects.toString(headers.get(name), null));
     }
 }

@@ -6,6 +6,7 @@ import io.evenkeel.infra.broker.BlockingClient;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Receiver;
 import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.broker.Trace;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -102,7 +103,8 @@ final class RocketReceiver implements Receiver {
                 batch.add(new Delivery(
                         message.getTopic(),
                         Buffer.buffer(requireNonNullElse(message.getKeys(), "")),
-                        Buffer.buffer(message.getBody())));
+                        Buffer.buffer(message.getBody()),
+                        Trace.read(message::getUserProperty)));
                 bytes += message.getBody().length;
                 received.put(
                         new MessageQueue(message.getTopic(), message.getBrokerName(), message.getQueueId()),

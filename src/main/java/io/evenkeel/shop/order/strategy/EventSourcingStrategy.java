@@ -1,5 +1,6 @@
 package io.evenkeel.shop.order.strategy;
 
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.pattern.eventstore.EventStore;
 import io.evenkeel.pattern.eventstore.Streams;
@@ -27,7 +28,7 @@ public final class EventSourcingStrategy implements Strategy {
     }
 
     @Override
-    public Future<OrderBatch> commit(List<? extends OrderCommand> commands) {
+    public Future<OrderBatch> commit(List<Traced<OrderCommand>> commands) {
         return outbox.commit(commands, (transaction, loaded) -> STORE.open(
                         transaction, loaded.changing(), loaded.orders(), /* rowsMayBeAhead= */ true)
                 .map(streams -> {

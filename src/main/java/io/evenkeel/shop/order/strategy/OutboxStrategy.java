@@ -2,6 +2,7 @@ package io.evenkeel.shop.order.strategy;
 
 import static io.vertx.core.Future.succeededFuture;
 
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Transaction;
 import io.evenkeel.shop.messages.Wiring;
@@ -18,13 +19,13 @@ import java.util.function.BiFunction;
 /** The local message table: the announcements are rows in the transaction of the change. */
 public record OutboxStrategy(Context context, Database database, Wiring wiring) implements Strategy {
     @Override
-    public Future<OrderBatch> commit(List<? extends OrderCommand> commands) {
+    public Future<OrderBatch> commit(List<Traced<OrderCommand>> commands) {
         return commit(commands, (transaction, loaded) -> succeededFuture(loaded.decide()));
     }
 
     /** The same, with a {@code decide} that may read and write more in the transaction. */
     Future<OrderBatch> commit(
-            List<? extends OrderCommand> commands,
+            List<Traced<OrderCommand>> commands,
             BiFunction<Transaction, OrderStore.Loaded, Future<OrderBatch>> decide) {
         return database.transaction(transaction -> OrderStore.lock(transaction, commands)
                         .compose(loaded -> decide.apply(transaction, loaded))

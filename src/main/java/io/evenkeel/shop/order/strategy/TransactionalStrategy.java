@@ -1,5 +1,6 @@
 package io.evenkeel.shop.order.strategy;
 
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.pattern.txmessage.TransactionalSender;
 import io.evenkeel.shop.messages.Topics;
@@ -26,7 +27,7 @@ public final class TransactionalStrategy implements Strategy {
     }
 
     @Override
-    public Future<OrderBatch> commit(List<? extends OrderCommand> commands) {
+    public Future<OrderBatch> commit(List<Traced<OrderCommand>> commands) {
         return sender.commit(() -> OrderStore.read(database, commands)
                 .map(OrderStore.Loaded::decide)
                 .map(batch -> new TransactionalSender.Attempt<>(

@@ -1,0 +1,14 @@
+package io.evenkeel.app.operations;
+
+import io.evenkeel.app.config.Kind;
+import io.vertx.core.Future;
+import java.util.Map;
+
+/** How many verticles of each kind a node runs. */
+public interface Instances {
+    /** By the kind's label. */
+    Map<String, Integer> counts();
+
+    /** Starts or stops verticles until there are that many. One that stops first finishes its work and hands over. */
+    Future<Void> scale(Kind kind, int count);
+}

@@ -1,0 +1,82 @@
+package io.evenkeel.infra.bus;
+
+import io.evenkeel.infra.async.Outage;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.shareddata.Shareable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * The desks that are open for one kind of verticle. The event bus would take turns among them by itself, but it drops what is on its
+ * way to a consumer that leaves. So a request takes a seat at one desk first, and a desk closes only once its seats are empty.
+ */
+final class Roster implements Shareable {
+    private static final int MAX_SEATS = 20_000;
+
+    /** One desk's requests, from before they are sent until they are answered. */
+    static final class Seats {
+        private final String desk = UUID.randomUUID().toString();
+        private final Promise<Void> empty = Promise.promise();
+        private int taken;
+        private boolean closing;
+
+        /** Where this desk takes the requests for {@code address}. */
+        String busAddress(Address<?, ?> address) {
+            return address.name() + "@" + desk;
+        }
+    }
+
+    private final String verticle;
+    private final List<Seats> open = new ArrayList<>();
+    private int turn;
+
+    private Roster(String verticle) {
+        this.verticle = verticle;
+    }
+
+    static Roster of(Vertx vertx, String verticle) {
+        return vertx.sharedData().<String, Roster>getLocalMap("rosters").computeIfAbsent(verticle, Roster::new);
+    }
+
+    synchronized void enter(Seats desk) {
+        open.add(desk);
+    }
+
+    /** Completes once every request that has a seat there is answered. */
+    Future<Void> leave(Seats desk) {
+        synchronized (this) {
+            open.remove(desk);
+            desk.closing = true;
+            desk.taken++;
+        }
+        free(desk);
+        return desk.empty.future();
+    }
+
+    /** Takes a seat at the desk whose turn it is, or throws an {@link Outage}. */
+    synchronized Seats take() {
+        if (open.isEmpty()) {
+            throw new Outage("No " + verticle + " verticle is answering on this node");
+        }
+        turn = (turn + 1) % open.size();
+        var desk = open.get(turn);
+        if (desk.taken >= MAX_SEATS) {
+            throw new Outage("The " + verticle + " verticle has too many open requests");
+        }
+        desk.taken++;
+        return desk;
+    }
+
+    void free(Seats desk) {
+        boolean last;
+        synchronized (this) {
+            last = --desk.taken == 0 && desk.closing;
+        }
+        if (last) {
+            desk.empty.tryComplete();
+        }
+    }
+}

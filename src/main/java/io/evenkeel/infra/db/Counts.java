@@ -1,0 +1,58 @@
+package io.evenkeel.infra.db;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.vertx.core.Future;
+import io.vertx.sqlclient.Row;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** Counts rows at a cost that has a bound. */
+public final class Counts {
+    private Counts() {}
+
+    /**
+     * A count for each range, in two round trips at most. From {@code exactBelow} on, it is the server's estimate.
+     *
+     * @param ranges what follows {@code FROM}
+     */
+    public static Future<List<Long>> of(Session session, List<Sql> ranges, int exactBelow) {
+        var counting = ranges.stream()
+                .map(range -> Sql.of("SELECT COUNT(*) FROM (SELECT 1 FROM ? LIMIT ?) counted", range, exactBelow))
+                .toList();
+        return firstRows(session, counting).compose(counted -> {
+            var counts =
+                    new ArrayList<>(counted.stream().map(row -> row.getLong(0)).toList());
+            var large = IntStream.range(0, counts.size())
+                    .filter(i -> counts.get(i) >= exactBelow)
+                    .boxed()
+                    .toList();
+            return firstRows(
+                            session,
+                            large.stream()
+                                    .map(i -> Sql.of("EXPLAIN SELECT 1 FROM ?", ranges.get(i)))
+                                    .toList())
+                    .map(plans -> {
+                        for (int i = 0; i < plans.size(); i++) {
+                            counts.set(
+                                    large.get(i),
+                                    Math.max(
+                                            exactBelow,
+                                            Long.parseLong(Objects.toString(
+                                                    plans.get(i).getValue("rows"), "0"))));
+                        }
+                        return counts;
+                    });
+        });
+    }
+
+    private static Future<List<Row>> firstRows(Session session, List<Sql> queries) {
+        return queries.isEmpty()
+                ? succeededFuture(List.of())
+                : session.runAll(queries).map(results -> results.stream()
+                        .map(rows -> rows.iterator().next())
+                        .toList());
+    }
+}

@@ -1,0 +1,194 @@
+// Turns the status into what is wrong, in plain words, with what to do about it.
+
+import { age, count, duration, plural, rate } from "./format.js";
+import { perSecond, running } from "./live.js";
+
+const LATE_SECONDS = 15;
+
+const CAUSES = [
+  [
+    /^node list/,
+    /doesn't exist|denied/,
+    "warn",
+    "The other nodes cannot be listed",
+    "Delivery is not affected. Create the table that `schema` prints last, and grant it.",
+  ],
+  [/^tls/, /./, "warn", "The new certificate cannot be used", "The old one is still being served."],
+  [
+    /^topic /,
+    /no topic|no writable queue|No queue is bound|NOT_FOUND|uthoriz|ACCESS_REFUSED/,
+    "bad",
+    "A topic is missing or forbidden",
+    "Its messages wait, and other topics flow. Create the topic or grant it, and they follow in order.",
+  ],
+  [
+    /^topic /,
+    /Too large|Illegal|headers|reserved|UTF-8/,
+    "warn",
+    "The broker refuses a message",
+    "It is tried again for half a minute, and then becomes a dead letter.",
+  ],
+  [
+    /./,
+    /atabase/,
+    "bad",
+    "A database is not answering",
+    "Nothing is lost. Writes to it get a 503, and work resumes by itself once it is back.",
+  ],
+  [
+    /^broker|^topic | lag$|^half /,
+    /./,
+    "bad",
+    "The broker is not answering",
+    "Nothing is lost. Messages wait, and go out by themselves once it is back.",
+  ],
+  [
+    /./,
+    /Kafka|RocketMQ|RabbitMQ|topic/,
+    "bad",
+    "The broker is not answering",
+    "Nothing is lost. Messages wait, and go out by themselves once it is back.",
+  ],
+  [/./, /./, "bad", "Something is failing", "It is being tried again. The node's log has more."],
+];
+
+export function explain(trouble) {
+  const [, , tone, title, advice] = CAUSES.find(
+    ([subject, error]) => subject.test(trouble.subject) && error.test(trouble.error || "?"),
+  );
+  return { tone, title, advice, detail: `${trouble.subject}: ${trouble.error}`, since: trouble.since };
+}
+
+/** The worst first. */
+export function concerns(status) {
+  const all = [...failing(status), ...stuck(status), ...disagreeing(status), ...absent(status)].filter(Boolean);
+  return all.sort((one, other) => one.tone.localeCompare(other.tone));
+}
+
+/** One for each cause, however many things it stops. */
+function failing(status) {
+  const troubles = [
+    ...status.errors,
+    ...status.nodes.filter((node) => node.alive && !node.self).flatMap((node) => node.errors),
+  ];
+  const oldestFirst = troubles.map(explain).sort((one, other) => one.since.localeCompare(other.since));
+  return oldestFirst
+    .filter((cause, i) => oldestFirst.findIndex((each) => each.title === cause.title) === i)
+    .map((cause) => ({ ...cause, title: `${cause.title}, for ${age(cause.since)}` }));
+}
+
+function stuck({ outbox, consumers, deadLetters }) {
+  const unowned = outbox?.shards.filter((shard) => !shard.owner).length;
+  const nodes = ["#/nodes", "Go to the nodes"];
+  return [
+    deadLetters > 0 && {
+      tone: "bad",
+      title: `${plural(deadLetters, "dead letter")} ${deadLetters === 1 ? "needs" : "need"} a person`,
+      advice: "Mend the cause and replay, or discard.",
+      link: ["#/dead-letters", "Inspect"],
+    },
+    unowned > 0 && {
+      tone: outbox.backlog ? "bad" : "warn",
+      title: `No poller holds ${unowned} of the 16 shards`,
+      advice: running("outbox-poller")
+        ? "They are being handed over, which takes up to 10 s."
+        : "Nothing is sent until a node runs an outbox-poller.",
+      link: nodes,
+    },
+    outbox?.oldestSeconds > LATE_SECONDS && {
+      tone: "warn",
+      title: `The outbox is ${duration(outbox.oldestSeconds)} behind`,
+      advice: `${plural(outbox.backlog, "message")} to send, at ${rate(perSecond("sent"))} a second.`,
+    },
+    outbox?.parked > deadLetters && {
+      tone: "warn",
+      title: `${plural(outbox.parked, "message")} set aside`,
+      advice: "They wait for a topic, for a retry, or behind a dead letter of their key.",
+    },
+    ...consumers.map(({ name, lag }) =>
+      running(name) === 0
+        ? {
+            tone: lag ? "bad" : "warn",
+            title: `No node runs ${name}`,
+            advice: `${plural(lag, "message")} waiting for it.`,
+            link: nodes,
+          }
+        : lag > 100 + LATE_SECONDS * perSecond(name) && {
+            tone: "warn",
+            title: `${name} is ${plural(lag, "message")} behind`,
+            advice: `It handles ${rate(perSecond(name))} a second.`,
+            link: nodes,
+          },
+    ),
+    perSecond("shed") > 0 && {
+      tone: "warn",
+      title: `${rate(perSecond("shed"))} requests a second get a 503`,
+      advice: "Callers can send them again with the same key.",
+    },
+  ];
+}
+
+function disagreeing({ agreement, nodes }) {
+  const audit = lastAudit(nodes);
+  return [
+    audit?.findings > 0 && {
+      tone: "bad",
+      title: `The services disagree in ${plural(audit.findings, "place")}`,
+      advice: `An audit found that ${age(audit.at)} ago.`,
+      link: ["#/audit", "Go to the audit"],
+    },
+    agreement?.overdue > 0 && {
+      tone: "warn",
+      title: `Messages about ${plural(agreement.overdue, "order")} were lost`,
+      advice: "The reconciler is announcing them again.",
+    },
+    agreement?.oldestSeconds > agreement?.graceSeconds + LATE_SECONDS && {
+      tone: "warn",
+      title: `A change of ${duration(agreement.oldestSeconds)} ago has not reached every service`,
+      advice: "They agree on all that came before.",
+    },
+  ];
+}
+
+const absent = ({ nodes }) =>
+  nodes
+    .filter((node) => !node.alive)
+    .map((node) => ({
+      tone: "warn",
+      title: `The node ${node.name} has been silent for ${duration(node.silentSeconds)}`,
+      advice: "The others take over its work. It leaves this list after ten minutes.",
+      link: ["#/nodes", "Go to the nodes"],
+    }));
+
+export const lastAudit = (nodes) =>
+  newest(
+    nodes.map((node) => node.lastAudit),
+    "at",
+  );
+
+export const lastError = (nodes) =>
+  newest(
+    nodes.map((node) => node.lastError),
+    "since",
+  );
+
+const newest = (items, time) => items.filter(Boolean).sort((one, other) => other[time].localeCompare(one[time]))[0];
+
+export function headline(status, found) {
+  if (found.length) {
+    const bad = found[0].tone === "bad";
+    return { tone: found[0].tone, title: bad ? "Something needs you" : "Working, with something to watch" };
+  }
+  const { agreement, outbox } = status;
+  if (status.role === "relay") {
+    return {
+      tone: "good",
+      title: "Everything is being delivered",
+      lead: `${count(outbox.backlog)} waiting, and nothing is stuck.`,
+    };
+  }
+  const lead = agreement.oldestSeconds
+    ? `Checked for every change older than ${duration(Math.ceil(agreement.oldestSeconds))}. Nothing is stuck.`
+    : "Checked for every change. Nothing is stuck.";
+  return { tone: "good", title: "The services agree", lead };
+}
