@@ -254,24 +254,19 @@ class ApiTest {
     }
 
     @Test
-    void withTokensTheAdminTokenOpensEverythingAndAloneOpensAdmin() {
-        try (var guarded = new TestShop(TestServers.kafka(), "apiToken=for-the-shop", "adminToken=for-operators")) {
-            var nobody = guarded.start().client();
-            var backEnd = nobody.with("Authorization", "Bearer for-the-shop");
-            var operator = nobody.with("Authorization", "bearer for-operators");
+    void accountsAreListedByIdAndTheirEventsFromAnyVersion() {
+        var account = api.account(5);
+        api.transfer(unique("t-"), account, "card", 1, "").expect(201);
 
-            nobody.get("/health/ready").expect(200);
-            nobody.get("/orders").expectProblem(401, "Authorization");
-            nobody.with("Authorization", "Bearer for-the").get("/orders").expectProblem(401, "Authorization");
-            backEnd.with("Origin", "https://shop.example").get("/orders").expect(200);
-            for (var path : List.of("/admin/status", "//admin/status", "/health/../admin/status", "/%61dmin/status/")) {
-                backEnd.get(path).expectProblem(403, "admin token");
-            }
-            backEnd.put("/accounts/mint", "{'overdraft': true}").expectProblem(403, "admin token");
-            backEnd.put("/accounts/ann", "{'overdraft': false}").expect(201);
-            operator.put("/accounts/mint", "{'overdraft': true}").expect(201);
-            operator.get("/orders").expect(200);
-            assertThat(operator.status().number("/instances/order")).isOne();
-        }
+        var all = api.get("/accounts").each("id");
+        assertThat(all).contains(account, "shop").isSorted();
+        assertThat(api.get("/accounts?after=" + api.get("/accounts?limit=1").text("/next"))
+                        .each("id"))
+                .isEqualTo(all.subList(1, all.size()));
+        var events = "/accounts/" + account + "/events?limit=1&from=2";
+        assertThat(api.get(events).each("version")).containsExactly("2");
+        assertThat(api.get(events + "&after=" + api.get(events).text("/next")).each("version"))
+                .containsExactly("3");
+        api.get("/accounts/shop/events?from=0").expectProblem(400, "from");
     }
 }

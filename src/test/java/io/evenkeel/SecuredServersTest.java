@@ -146,6 +146,8 @@ class SecuredServersTest {
                         "SELECT, INSERT, UPDATE, DELETE",
                         "outbox_leases",
                         "SELECT, UPDATE",
+                        "outbox_nodes",
+                        "SELECT, INSERT, UPDATE, DELETE",
                         "outbox_members",
                         "SELECT, INSERT, UPDATE, DELETE")
                 .forEach((table, rights) -> sql.run("GRANT " + rights + " ON " + table + " TO relay@'127.0.0.1'"));

@@ -217,6 +217,36 @@ public abstract class BehaviourSuite {
     }
 
     @Test
+    void aTraceTravelsFromItsRequestToEveryMessageThatItCauses() {
+        var replies = shop.subscribe(shop.topics().replies());
+        var placing = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
+        var paying = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-00";
+        var account = api.account(1_000);
+
+        var id = api.with("traceparent", placing)
+                .with("tracestate", "shop=1")
+                .waiting()
+                .place(order(user, api.product(1), 1))
+                .id();
+        api.with("traceparent", paying).waiting().pay(id, account).expect(200);
+        api.with("traceparent", "nonsense").post("/orders/" + id + "/ship").expect(200);
+
+        eventually(() -> assertThat(Stream.concat(announcements.received().stream(), replies.received().stream())
+                        .filter(message -> message.key().equals(id))
+                        .map(TestBroker.Received::headers)
+                        .map(headers -> headers.get("id").replace(id, "") + " " + headers.get("traceparent") + " "
+                                + headers.get("tracestate")))
+                .containsOnly(
+                        ".1 " + placing + " shop=1",
+                        ".stock " + placing + " shop=1",
+                        ".2 " + placing + " shop=1",
+                        ".3 " + paying + " null",
+                        ".payment.1 " + paying + " null",
+                        ".4 " + paying + " null",
+                        ".5 null null"));
+    }
+
+    @Test
     void theLargestOrdersSettle() {
         // Control characters take six bytes each in JSON, which makes these the largest messages there can be.
         var sku = "\\u0001".repeat(120) + unique("");

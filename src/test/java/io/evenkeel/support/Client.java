@@ -24,7 +24,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A user of the API. Bodies may be written with single quotes. */
+/** A user of the API, who holds every answer to the OpenAPI description. Bodies may be written with single quotes. */
 public record Client(String url, List<String> headers) {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -141,7 +141,9 @@ public record Client(String url, List<String> headers) {
             request.headers(headers.toArray(String[]::new));
         }
         var response = Unchecked.get(() -> HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString()));
-        return new Response(response.statusCode(), response.body(), response.headers());
+        var answer = new Response(response.statusCode(), response.body(), response.headers());
+        Contract.check(method, path, answer);
+        return answer;
     }
 
     /** Sends the text as it is, for what no well-behaved client would send, and returns all of the answer. */

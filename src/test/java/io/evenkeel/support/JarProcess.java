@@ -63,6 +63,10 @@ public final class JarProcess implements AutoCloseable {
         return process.exitValue();
     }
 
+    public ProcessHandle handle() {
+        return process.toHandle();
+    }
+
     public List<ProcessHandle> children() {
         return process.children().toList();
     }

@@ -1,5 +1,7 @@
 package io.evenkeel.support;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
+
 import java.time.Duration;
 import java.time.Instant;
 import org.awaitility.Awaitility;
@@ -20,6 +22,11 @@ public final class Waits {
                 .pollInterval(POLL)
                 .atMost(PATIENCE)
                 .untilAsserted(assertions);
+    }
+
+    /** Waits until the action neither throws nor fails an assertion. */
+    public static void untilItWorks(Runnable action) {
+        eventually(() -> assertThatCode(action::run).doesNotThrowAnyException());
     }
 
     /** Checks that the assertions hold, again and again for a while. */

@@ -1,0 +1,84 @@
+package io.evenkeel.support;
+
+import com.microsoft.playwright.Browser;
+import com.microsoft.playwright.BrowserType;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.assertions.PlaywrightAssertions;
+import io.evenkeel.infra.local.Command;
+import io.evenkeel.infra.local.Packages;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The machine's Chromium, or else Debian's, unpacked as the servers are. */
+public final class Chromium implements AutoCloseable {
+    private static final int PATIENCE_MILLIS = 30_000;
+    private static final List<String> OFFLINE = List.of(
+            "--disable-gpu",
+            "--disable-quic",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync");
+
+    private final Playwright playwright =
+            Playwright.create(new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
+    private final Browser browser =
+            playwright.chromium().launch(Unchecked.get(Chromium::program).setArgs(OFFLINE));
+
+    /** A tab of its own. A script's error, a breach of the content security policy and a request to another site go to {@code faults}. */
+    public Page open(String url, List<String> faults) {
+        PlaywrightAssertions.setDefaultAssertionTimeout(PATIENCE_MILLIS);
+        var origin = URI.create(url).resolve("/").toString();
+        var page = browser.newPage();
+        page.onPageError(faults::add);
+        page.onConsoleMessage(message -> {
+            if (message.text().contains("Content Security Policy")) {
+                faults.add(message.text());
+            }
+        });
+        page.onRequest(request -> {
+            if (!request.url().startsWith(origin) && !request.url().startsWith("data:")) {
+                faults.add(request.url());
+            }
+        });
+        page.navigate(url);
+        return page;
+    }
+
+    @Override
+    public void close() {
+        playwright.close();
+    }
+
+    private static BrowserType.LaunchOptions program() throws IOException, InterruptedException {
+        var installed = Stream.of("chromium", "chromium-browser", "google-chrome")
+                .map(Command::find)
+                .flatMap(Optional::stream)
+                .findFirst();
+        if (installed.isPresent()) {
+            return new BrowserType.LaunchOptions().setExecutablePath(installed.get());
+        }
+        var unpacked = Packages.debian("chromium", List.of("chromium", "chromium-common", "fonts-dejavu-core"))
+                .orElseThrow(
+                        () -> new IllegalStateException("The console's tests need chromium on the PATH, or apt-get"));
+        var libraries = unpacked.environment().get("LD_LIBRARY_PATH").replaceAll("[^:]+", "$0:$0/pulseaudio");
+        var fonts = Files.writeString(
+                TestServers.HOME.resolve("fonts.conf"),
+                "<fontconfig><dir>%s</dir><cachedir>%s</cachedir></fontconfig>"
+                        .formatted(unpacked.prefix().resolve("share/fonts"), TestServers.HOME));
+        return new BrowserType.LaunchOptions()
+                .setExecutablePath(unpacked.prefix().resolve("lib/chromium/chromium"))
+                .setEnv(Map.of(
+                        "LD_LIBRARY_PATH",
+                        libraries,
+                        "FONTCONFIG_FILE",
+                        fonts.toString(),
+                        "HOME",
+                        TestServers.HOME.toString()));
+    }
+}
