@@ -1,6 +1,7 @@
 # Every setting with its default. See docs/configuration.md.
 host: 127.0.0.1
 port: 8080
+idleSeconds: 90
 strategy: outbox
 namespace: evenkeel
 

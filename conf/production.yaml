@@ -10,3 +10,6 @@ brokerProperties:
   security.protocol: SASL_SSL
   sasl.mechanism: SCRAM-SHA-512
 partitions: 8
+# tls:
+#   certificate: /etc/evenkeel/tls.crt
+#   key: /etc/evenkeel/tls.key
