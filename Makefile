@@ -2,8 +2,9 @@ MVN := mvn --batch-mode --no-transfer-progress
 JAR := target/evenkeel.jar
 BIOME := npx --yes @biomejs/biome@2.6.12
 DB ?= mariadb
+DRILL_JVM := -Xmx1g -XX:TieredStopAtLevel=1 -Dvertx.disableDnsResolver -Ddb=$(DB)
 
-.PHONY: help run jar test test-database load format clean
+.PHONY: help run jar test test-database load drill format clean
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -27,6 +28,16 @@ test-database: ## Run only the tests of what differs between database servers (D
 
 load: $(JAR) ## Send orders to the node that `make run` started (ARGS="--rate 200")
 	@java -jar $(JAR) load $(ARGS)
+
+drill: $(JAR) target/drill.classpath ## Try to break the guarantees (SEED=1 MINUTES=10 STRATEGY=outbox BROKER=rabbitmq FAULTS=kill_node)
+	@java $(DRILL_JVM) -cp "target/test-classes:$(JAR):$$(cat target/drill.classpath)" io.evenkeel.drill.Drill \
+		$(if $(SEED),--seed '$(SEED)') $(if $(MINUTES),--minutes '$(MINUTES)') $(if $(STRATEGY),--strategy '$(STRATEGY)') \
+		$(if $(BROKER),--broker '$(BROKER)') $(if $(FAULTS),--faults '$(FAULTS)')
+
+target/drill.classpath: pom.xml $(shell find src/test)
+	@echo "Building the drill"
+	@$(MVN) --quiet test-compile dependency:build-classpath -DincludeGroupIds=org.assertj,org.hamcrest -Dmdep.outputFile=$@
+	@touch $@
 
 format: ## Format the code
 	$(MVN) --quiet spotless:apply

@@ -80,6 +80,6 @@ groups:
         annotations: { summary: Some changes have not reached every service. }
 
       - alert: EvenkeelAuditFailed
-        expr: evenkeel_node_audit_findings > 0
+        expr: max by (job) (evenkeel_cluster_audit_findings) > 0
         labels: { severity: page }
-        annotations: { summary: "The last audit on {{ $labels.instance }} found {{ $value }} differences." }
+        annotations: { summary: "The last audit found {{ $value }} differences." }

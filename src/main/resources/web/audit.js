@@ -2,7 +2,6 @@ import { call, path } from "./api.js";
 import { button, card, code, empty, failure, fill, h, heading, table } from "./dom.js";
 import { age, count, duration, plural } from "./format.js";
 import { live, refresh } from "./live.js";
-import { lastAudit } from "./verdict.js";
 
 // An audit may take minutes, so it outlives the view.
 const result = h("div.view", { "aria-live": "polite" });
@@ -10,7 +9,7 @@ let running = false;
 
 export function audit() {
   if (!result.hasChildNodes()) {
-    const last = lastAudit(live.status.nodes);
+    const last = live.status.lastAudit;
     fill(
       result,
       card(
@@ -20,10 +19,7 @@ export function audit() {
               `The last audit, ${age(last.at)} ago, found ${last.findings ? plural(last.findings, "difference") : "nothing wrong"}`,
               `It read ${plural(last.orders, "order")}. Run it again for the details.`,
             )
-          : empty(
-              "No audit has run since the nodes started",
-              "It is safe under load, and takes about 20 s for a million orders.",
-            ),
+          : empty("No audit has run yet", "It is safe under load, and takes about 20 s for a million orders."),
       ),
     );
   }

@@ -16,7 +16,7 @@ import {
   toast,
 } from "./dom.js";
 import { count, moment, plural, words } from "./format.js";
-import { live, refresh, repeat, watch } from "./live.js";
+import { live, refresh, repeat } from "./live.js";
 
 const PAYLOAD_SHOWN = 100_000;
 const GROUPS_SHOWN = 20;
@@ -88,13 +88,15 @@ export function deadLetterList(signal) {
     await Promise.all([refresh(), load()]);
   }
 
-  // The summary reads every dead letter, so it is asked for only when their number changes.
+  // The summary reads every dead letter, so it is asked for only when their number has changed, and one at a time.
   let known;
   byCause.hidden = true;
-  watch(signal, () => {
-    if (known !== live.status.deadLetters) load();
+  repeat(signal, async () => {
+    if (known === live.status.deadLetters) return;
     known = live.status.deadLetters;
+    await load();
   });
+
   return [
     heading("Dead letters", "Messages that were given up on.", button("Refresh", load)),
     byCause,

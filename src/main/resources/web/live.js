@@ -45,3 +45,6 @@ export function perSecond(hop) {
 /** How many verticles of a kind the living nodes run. */
 export const running = (kind) =>
   live.status.nodes.filter((node) => node.alive).reduce((sum, node) => sum + (node.instances[kind] ?? 0), 0);
+
+/** Whether it is known that no node runs the kind. */
+export const isOff = (kind) => live.status.nodesListed && running(kind) === 0;

@@ -18,7 +18,18 @@ const KINDS = {
 export function nodes(signal) {
   const [members, verticles] = [h("div"), h("div")];
   watch(signal, () => {
-    fill(members, table(["Node", "State", "Runs", "Up for", "Last error"], live.status.nodes.map(member)));
+    fill(
+      members,
+      table(["Node", "State", "Runs", "Up for", "Last error"], live.status.nodes.map(member)),
+      !live.status.nodesListed &&
+        h(
+          "p.muted",
+          {},
+          "Other nodes cannot be listed: the database is away, or lacks the table that ends in ",
+          code("_nodes"),
+          ".",
+        ),
+    );
     fill(
       verticles,
       table(["Verticle", "Does", "#In the cluster", "#On this node"], kinds(live.status.instances).map(verticle)),
@@ -95,7 +106,10 @@ async function scale(kind, instances) {
     ))
   )
     return;
-  await call("PUT", path`admin/instances/${kind}`, { body: { instances }, patient: true });
+  await call("PUT", path`admin/instances/${kind}`, {
+    body: { instances, node: live.status.nodes[0].name },
+    patient: true,
+  });
   toast(`This node now runs ${instances} of ${kind}.`);
   await refresh();
 }

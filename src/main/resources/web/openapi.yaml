@@ -632,7 +632,11 @@ paths:
             schema:
               type: object
               required: [instances]
-              properties: { instances: { type: integer, minimum: 0, maximum: 64 } }
+              properties:
+                instances: { type: integer, minimum: 0, maximum: 64 }
+                node:
+                  type: string
+                  description: "If it is not the name of the node that the call reaches, that is a 409."
               additionalProperties: false
               examples: [{ instances: 4 }]
       responses:
@@ -673,17 +677,19 @@ paths:
                     type: array
                     items:
                       type: object
-                      required: [name, caughtUp, version, record]
+                      required: [name, caughtUp, version, record, error]
                       properties:
                         name: { type: string }
                         caughtUp: { type: boolean }
                         version: { type: [integer, "null"] }
                         record: { type: [object, "null"], description: Its inbox entry. }
+                        error: { type: [string, "null"], description: Why its database could not be asked. }
                       examples:
                         - name: stock
                           caughtUp: true
                           version: 1
                           record: { verdict: DEDUCTED, units: { kettle: 2 } }
+                          error: null
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
@@ -1149,7 +1155,7 @@ components:
       examples: [{ subject: topic invoices, error: Kafka has no topic invoices, since: "2027-01-02T09:30:00.123456Z" }]
     Node:
       type: object
-      required: [name, version, startedAt, self, alive, silentSeconds, instances, errors, lastError, lastAudit]
+      required: [name, version, startedAt, self, alive, silentSeconds, instances, errors, lastError]
       properties:
         name: { type: string, examples: ["7@evenkeel-0"] }
         version: { type: string, examples: ["0.2.0"] }
@@ -1160,17 +1166,22 @@ components:
         instances: { type: object, additionalProperties: { type: integer } }
         errors: { type: array, description: The first 20., items: { $ref: "#/components/schemas/Trouble" } }
         lastError: { oneOf: [{ $ref: "#/components/schemas/Trouble" }, { type: "null" }] }
-        lastAudit:
-          type: [object, "null"]
-          required: [at, orders, findings]
-          properties:
-            at: { $ref: "#/components/schemas/Time" }
-            orders: { type: integer }
-            findings: { type: integer }
     Status:
       type: object
       description: "A figure is null when its server does not answer within 2 s, and `errors` then says why."
-      required: [role, strategy, broker, outbox, consumers, deadLetters, agreement, nodes, instances, errors]
+      required:
+        - role
+        - strategy
+        - broker
+        - outbox
+        - consumers
+        - deadLetters
+        - agreement
+        - lastAudit
+        - nodes
+        - nodesListed
+        - instances
+        - errors
       properties:
         role: { type: string, enum: [shop, relay] }
         strategy: { type: string, enum: [outbox, transactional, event-sourcing] }
@@ -1214,7 +1225,16 @@ components:
             oldestSeconds: { type: number }
             graceSeconds: { type: integer }
             overdue: { type: integer, description: Orders whose message was lost. }
+        lastAudit:
+          type: [object, "null"]
+          description: Of the cluster.
+          required: [at, orders, findings]
+          properties:
+            at: { $ref: "#/components/schemas/Time" }
+            orders: { type: integer }
+            findings: { type: integer }
         nodes: { type: array, items: { $ref: "#/components/schemas/Node" } }
+        nodesListed: { type: boolean, description: False if only this node is known. }
         instances: { type: object, description: Of this node., additionalProperties: { type: integer } }
         errors: { type: array, description: Of this node., items: { $ref: "#/components/schemas/Trouble" } }
     Percentiles:

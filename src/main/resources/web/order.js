@@ -140,7 +140,11 @@ function steps({ order, services }) {
     services.find((each) => each.name === name),
   );
   const step = (title, service, describe) => {
-    const [tone, ...text] = service.caughtUp ? describe(order, service.record) : ["waiting", "On its way…"];
+    const [tone, ...text] = service.caughtUp
+      ? describe(order, service.record)
+      : service.error
+        ? ["refused", "Its database is not answering"]
+        : ["waiting", "On its way…"];
     return h(
       `li.${tone}`,
       {},

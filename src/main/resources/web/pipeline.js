@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { count, duration, rate, UNKNOWN } from "./format.js";
-import { perSecond, running } from "./live.js";
+import { isOff, perSecond } from "./live.js";
 
 const LATE_SECONDS = 15;
 
@@ -25,7 +25,7 @@ export function pipeline({ role, broker, strategy, outbox, consumers, deadLetter
     const { lag } = consumers.find((each) => each.name === name);
     return hop(title, unit, name, perSecond(name), lag, lag && (perSecond(name) ? lag / perSecond(name) : Infinity));
   };
-  const placing = box("Orders", running("order") ? "plain" : "bad", `${rate(perSecond("placed"))}/s`, "placed", [
+  const placing = box("Orders", isOff("order") ? "bad" : "plain", `${rate(perSecond("placed"))}/s`, "placed", [
     ["turned away", `${rate(perSecond("shed"))}/s`],
   ]);
   const halves = box(
@@ -52,8 +52,8 @@ export function pipeline({ role, broker, strategy, outbox, consumers, deadLetter
 }
 
 function hop(title, unit, kind, speed, backlog, seconds) {
-  const tone = !running(kind) || backlog == null ? "bad" : seconds > LATE_SECONDS && backlog > 10 ? "warn" : "plain";
-  const lag = !running(kind) ? "off" : backlog === 0 ? "none" : Number.isFinite(seconds) ? duration(seconds) : UNKNOWN;
+  const tone = isOff(kind) || backlog == null ? "bad" : seconds > LATE_SECONDS && backlog > 10 ? "warn" : "plain";
+  const lag = isOff(kind) ? "off" : backlog === 0 ? "none" : Number.isFinite(seconds) ? duration(seconds) : UNKNOWN;
   return box(title, tone, `${rate(speed)}/s`, unit, [
     ["backlog", count(backlog)],
     ["lag", lag],

@@ -1,18 +1,27 @@
 // Turns the status into what is wrong, in plain words, with what to do about it.
 
 import { age, count, duration, plural, rate } from "./format.js";
-import { perSecond, running } from "./live.js";
+import { isOff, perSecond } from "./live.js";
 
 const LATE_SECONDS = 15;
+const OVERDUE_SECONDS = 300;
 
 const CAUSES = [
   [
-    /^node list/,
-    /doesn't exist|denied/,
-    "warn",
-    "The other nodes cannot be listed",
-    "Delivery is not affected. Create the table that `schema` prints last, and grant it.",
+    /./,
+    /atabase.*(denied|read-only|read only)/,
+    "bad",
+    "A database refuses this node",
+    "Nothing is lost. Check its user's password and grants, and that it is the primary.",
   ],
+  [
+    /./,
+    /uthentication|login/i,
+    "bad",
+    "The broker refuses this node's login",
+    "Nothing is lost. Check its credentials.",
+  ],
+
   [/^tls/, /./, "warn", "The new certificate cannot be used", "The old one is still being served."],
   [
     /^topic /,
@@ -90,7 +99,7 @@ function stuck({ outbox, consumers, deadLetters }) {
     unowned > 0 && {
       tone: outbox.backlog ? "bad" : "warn",
       title: `No poller holds ${unowned} of the 16 shards`,
-      advice: running("outbox-poller")
+      advice: !isOff("outbox-poller")
         ? "They are being handed over, which takes up to 10 s."
         : "Nothing is sent until a node runs an outbox-poller.",
       link: nodes,
@@ -106,7 +115,7 @@ function stuck({ outbox, consumers, deadLetters }) {
       advice: "They wait for a topic, for a retry, or behind a dead letter of their key.",
     },
     ...consumers.map(({ name, lag }) =>
-      running(name) === 0
+      isOff(name)
         ? {
             tone: lag ? "bad" : "warn",
             title: `No node runs ${name}`,
@@ -128,8 +137,7 @@ function stuck({ outbox, consumers, deadLetters }) {
   ];
 }
 
-function disagreeing({ agreement, nodes }) {
-  const audit = lastAudit(nodes);
+function disagreeing({ agreement, lastAudit: audit }) {
   return [
     audit?.findings > 0 && {
       tone: "bad",
@@ -138,14 +146,14 @@ function disagreeing({ agreement, nodes }) {
       link: ["#/audit", "Go to the audit"],
     },
     agreement?.overdue > 0 && {
-      tone: "warn",
+      tone: "bad",
       title: `Messages about ${plural(agreement.overdue, "order")} were lost`,
       advice: "The reconciler is announcing them again.",
     },
     agreement?.oldestSeconds > agreement?.graceSeconds + LATE_SECONDS && {
-      tone: "warn",
+      tone: agreement.oldestSeconds > OVERDUE_SECONDS ? "bad" : "warn",
       title: `A change of ${duration(agreement.oldestSeconds)} ago has not reached every service`,
-      advice: "They agree on all that came before.",
+      advice: "The pipeline shows where it waits. The reconciler needs every database, and the broker.",
     },
   ];
 }
@@ -160,19 +168,11 @@ const absent = ({ nodes }) =>
       link: ["#/nodes", "Go to the nodes"],
     }));
 
-export const lastAudit = (nodes) =>
-  newest(
-    nodes.map((node) => node.lastAudit),
-    "at",
-  );
-
 export const lastError = (nodes) =>
-  newest(
-    nodes.map((node) => node.lastError),
-    "since",
-  );
-
-const newest = (items, time) => items.filter(Boolean).sort((one, other) => other[time].localeCompare(one[time]))[0];
+  nodes
+    .map((node) => node.lastError)
+    .filter(Boolean)
+    .sort((one, other) => other.since.localeCompare(one.since))[0];
 
 export function headline(status, found) {
   if (found.length) {

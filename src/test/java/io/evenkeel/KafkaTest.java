@@ -4,7 +4,13 @@ import static io.evenkeel.support.Waits.eventually;
 import static io.evenkeel.support.Waits.steadily;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.evenkeel.infra.broker.Broker;
+import io.evenkeel.infra.broker.Message;
+import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.broker.Trace;
+import io.evenkeel.infra.broker.kafka.KafkaBroker;
+import io.evenkeel.infra.broker.kafka.KafkaSettings;
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.suite.BehaviourSuite;
 import io.evenkeel.suite.ConsumerSuite;
@@ -16,11 +22,15 @@ import io.evenkeel.support.TestBroker;
 import io.evenkeel.support.TestKafka;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
+import io.evenkeel.support.Waits;
+import io.vertx.core.Future;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,6 +42,34 @@ import org.junit.jupiter.api.Test;
 /** The suites on Kafka, and the faults that take Kafka's own tools to make. */
 class KafkaTest {
     private static final TestKafka KAFKA = TestServers.kafka();
+
+    @Test
+    void aSenderThatOutlivesAWipeIsNotTakenForANewOne() {
+        var broker = new KafkaBroker(
+                TestServers.VERTX,
+                new KafkaSettings(KAFKA.settings().get("broker").replace("kafka://", ""), Map.of()),
+                new Broker.Setup("/test", List.of(), 0));
+        var topic = Client.unique("topic-");
+        BiConsumer<Sender, Integer> send = (sender, number) -> Waits.untilItWorks(() -> sender.sendAll(
+                        List.of(Message.json(topic, "key", "id", "Test", Instant.EPOCH, number, Trace.NONE)))
+                .await());
+        var older = broker.sender();
+        var newer = broker.sender();
+        KAFKA.wipe();
+        KAFKA.create(new NewTopic(topic, 4, (short) 1));
+        send.accept(older, 0);
+        KAFKA.wipe();
+
+        try (var subscriber = KAFKA.subscribe(topic)) {
+            send.accept(newer, 1);
+            send.accept(newer, 2);
+            send.accept(older, 3);
+
+            eventually(() -> assertThat(subscriber.firstDeliveries("key")).containsExactly("1", "2", "3"));
+        } finally {
+            Future.join(older.close(), newer.close(), broker.close()).await();
+        }
+    }
 
     @Nested
     @Tag("database")

@@ -92,6 +92,7 @@ class OperationsTest {
         scale(api, "broker-publisher", 0).expect(200);
         scale(api, "outbox-poller", 1).expectProblem(409, "needs a broker-publisher");
         scale(api, "poller", 1).expectProblem(404, "outbox-poller");
+        api.put("/admin/instances/order", "{'instances': 2, 'node': 'another'}").expectProblem(409, "reached the node");
         scale(api, "order", 65).expectProblem(400, "at most 64");
         scale(shop.relay().client(), "order", 1).expectProblem(404, "kinds of verticle here");
     }
@@ -166,19 +167,32 @@ class OperationsTest {
     }
 
     @Test
+    void aFailedAuditIsKnownToEveryNodeEvenOnceItsOwnHasGone() {
+        var first = shop.start();
+        var api = shop.start().client();
+        shop.sql(Service.POINTS).run("INSERT INTO balances VALUES ('ann', 1)");
+
+        assertThat(first.client().findings()).hasSize(1);
+        eventually(() -> assertThat(api.status().text("/lastAudit/findings")).isEqualTo("1"));
+        first.close();
+
+        eventually(() -> assertThat(api.status().json().path("nodes")).hasSize(1));
+        assertThat(api.get("/metrics").body()).contains("evenkeel_cluster_audit_findings 1.0");
+    }
+
+    @Test
     @Tag("database")
-    void tablesFromBeforeTheNodeListWorkAsTheyAreAndAreMigrated() {
+    void tablesFromBeforeTheNodeListWorkAsTheyAreAndGainIt() {
         var first = shop.start();
         var sku = first.client().product(2);
         first.client().waiting().place(order("ann", sku, 1));
         first.close();
-        shop.sql(Service.ORDERS)
-                .run("DROP TABLE outbox_nodes")
-                .run("DELETE FROM evenkeel_migrations WHERE version = '12'");
+        shop.sql(Service.ORDERS).run("DROP TABLE outbox_nodes");
 
         var api = shop.start("migrate=false").client();
         assertThat(api.waiting().place(order("ann", sku, 1)).text("/status")).isEqualTo("CONFIRMED");
-        eventually(() -> assertThat(api.status().text("/errors/0/error")).contains("outbox_nodes"));
+        assertThat(api.status().text("/nodesListed")).isEqualTo("false");
+        assertThat(api.status().json().path("errors")).isEmpty();
 
         shop.start();
         eventually(() -> assertThat(api.status().json().path("nodes")).hasSize(2));

@@ -1,6 +1,7 @@
 package io.evenkeel.audit;
 
 import io.evenkeel.infra.async.Futures;
+import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
@@ -36,8 +37,12 @@ public final class Inspector {
      * One service's inbox entry, if it has one.
      *
      * @param caughtUp whether the service has done all that the order asks of it so far
+     * @param error why its database could not be asked
      */
-    public record Stop(String name, boolean caughtUp, @Nullable Long version, @Nullable Object record) {}
+    public record Stop(
+            String name, boolean caughtUp, @Nullable Long version, @Nullable Object record, @Nullable String error) {}
+
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
 
     private final Landscape landscape;
     private final Services services;
@@ -66,20 +71,26 @@ public final class Inspector {
     public Future<Journey> journey(String id) {
         return new OrderQueries(services.orders()).find(id).compose(order -> Futures.each(
                         landscape.followers(), follower -> stop(follower, order))
-                .compose(stops -> services.held(Set.of(id)).map(held -> new Journey(order, !held.isEmpty(), stops))));
+                .compose(stops -> Futures.within(PATIENCE, "A database", services.held(Set.of(id)))
+                        .otherwise(Set.of())
+                        .map(held -> new Journey(order, !held.isEmpty(), stops))));
     }
 
     private Future<Stop> stop(Landscape.Follower follower, Order order) {
         var books = follower.books();
-        return books.inbox().find(services.of(follower.database()), order.id()).map(entry -> {
-            var version = entry.map(Inbox.Entry::version).orElse(null);
-            boolean behind = books.isAwaitedBy(order.head())
-                    || (books.concerns(order.head()) && (version == null || version < order.version()));
-            return new Stop(
-                    follower.name(),
-                    !behind,
-                    version,
-                    entry.<Object>map(Inbox.Entry::effect).orElse(null));
-        });
+        return Futures.within(
+                        PATIENCE, "Its database", books.inbox().find(services.of(follower.database()), order.id()))
+                .map(entry -> {
+                    var version = entry.map(Inbox.Entry::version).orElse(null);
+                    boolean behind = books.isAwaitedBy(order.head())
+                            || (books.concerns(order.head()) && (version == null || version < order.version()));
+                    return new Stop(
+                            follower.name(),
+                            !behind,
+                            version,
+                            entry.<Object>map(Inbox.Entry::effect).orElse(null),
+                            null);
+                })
+                .otherwise(failure -> new Stop(follower.name(), false, null, null, Troubles.describe(failure)));
     }
 }

@@ -24,6 +24,8 @@ public final class TcpProxy implements AutoCloseable {
     public enum Fault {
         /** The server gets it only when the proxy is healed. */
         DELAY_REQUEST,
+        /** The same, and then the client's connection drops before the answer. */
+        DELAY_AND_DROP,
         /** The server never gets it, and the client waits. */
         LOSE_REQUEST,
         /** The server carries it out, and the client waits. */
@@ -44,11 +46,15 @@ public final class TcpProxy implements AutoCloseable {
     private volatile boolean refusing;
 
     public TcpProxy(int target) {
+        this(target, Ports.LOOPBACK, 0);
+    }
+
+    public TcpProxy(int target, String host, int port) {
         this.target = target;
         this.server = TestServers.VERTX
                 .createNetServer()
                 .connectHandler(this::accept)
-                .listen(0, Ports.LOOPBACK)
+                .listen(port, host)
                 .await();
     }
 
@@ -76,10 +82,12 @@ public final class TcpProxy implements AutoCloseable {
     }
 
     public void heal() {
+        trap.set(null);
         stalled = false;
         refusing = false;
-        Stream.generate(delayed::poll).takeWhile(Objects::nonNull).forEach(write -> write.get()
-                .await());
+        Stream.generate(delayed::poll)
+                .takeWhile(Objects::nonNull)
+                .forEach(write -> write.get().otherwiseEmpty().await());
         sockets.forEach(NetSocket::resume);
     }
 
@@ -99,8 +107,9 @@ public final class TcpProxy implements AutoCloseable {
         front.handler(bytes -> {
             var set = trap.get();
             if (set != null && bytes.toString(ISO_8859_1).contains(set.text()) && trap.compareAndSet(set, null)) {
-                if (set.fault() == Fault.DELAY_REQUEST) {
+                if (set.fault() == Fault.DELAY_REQUEST || set.fault() == Fault.DELAY_AND_DROP) {
                     front.pause();
+                    back.handler(set.fault() == Fault.DELAY_REQUEST ? front::write : answer -> front.close());
                     delayed.add(() -> back.write(bytes));
                     set.sprung().complete(null);
                     return;

@@ -53,8 +53,19 @@ public interface TestBroker extends AutoCloseable {
     /** A payload that this broker refuses. */
     int tooManyBytes();
 
+    void start();
+
+    void stop();
+
     /** Stops the broker, runs {@code meanwhile}, and starts it again. */
-    void away(Runnable meanwhile);
+    default void away(Runnable meanwhile) {
+        stop();
+        try {
+            meanwhile.run();
+        } finally {
+            start();
+        }
+    }
 
     /** Stops the broker, deletes all its data, and starts it again. */
     void wipe();

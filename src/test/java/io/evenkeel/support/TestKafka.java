@@ -4,6 +4,7 @@ import static io.evenkeel.support.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.evenkeel.drill.work.Subscriber;
 import io.evenkeel.infra.local.LocalKafka;
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.infra.local.PrivateFiles;
@@ -95,16 +96,6 @@ public final class TestKafka implements TestBroker {
     }
 
     @Override
-    public void away(Runnable meanwhile) {
-        server.close();
-        try {
-            meanwhile.run();
-        } finally {
-            start();
-        }
-    }
-
-    @Override
     public void wipe() {
         away(() -> Unchecked.run(() -> PrivateFiles.deleteTree(home.resolve("log"))));
     }
@@ -163,7 +154,13 @@ public final class TestKafka implements TestBroker {
                 20);
     }
 
-    private void start() {
+    @Override
+    public void stop() {
+        close();
+    }
+
+    @Override
+    public void start() {
         server = Unchecked.get(() -> LocalKafka.start(
                 home,
                 Map.of(

@@ -1,5 +1,6 @@
 package io.evenkeel.support;
 
+import io.evenkeel.drill.work.Subscriber;
 import io.evenkeel.infra.local.LocalRocketMq;
 import io.evenkeel.infra.local.PrivateFiles;
 import java.nio.file.Path;
@@ -83,16 +84,6 @@ public final class TestRocketMq implements TestBroker {
     }
 
     @Override
-    public void away(Runnable meanwhile) {
-        close();
-        try {
-            meanwhile.run();
-        } finally {
-            start();
-        }
-    }
-
-    @Override
     public void wipe() {
         away(() -> Unchecked.run(() -> PrivateFiles.deleteTree(home.resolve("store"))));
     }
@@ -127,7 +118,13 @@ public final class TestRocketMq implements TestBroker {
         return Unchecked.get(() -> server.broker().getMessageStore().getMaxOffsetInQueue(topic, 0));
     }
 
-    private void start() {
+    @Override
+    public void stop() {
+        close();
+    }
+
+    @Override
+    public void start() {
         server = Unchecked.get(() -> LocalRocketMq.start(
                 home,
                 Map.of(

@@ -4,6 +4,7 @@ import io.evenkeel.app.config.BadSetting;
 import io.evenkeel.app.config.Keys;
 import io.evenkeel.app.config.RelaySettings;
 import io.evenkeel.app.config.Service;
+import io.evenkeel.app.operations.NodeTable;
 import io.evenkeel.infra.db.Schema;
 import io.evenkeel.pattern.outbox.OutboxTables;
 import java.util.LinkedHashMap;
@@ -38,9 +39,10 @@ final class SchemaCommand implements Callable<Integer> {
                 "relay",
                 OutboxTables.schema(RelaySettings.outbox(
                                 options.with(Keys.TABLE, table).sources()))
-                        .with(Service.NODES));
+                        .with(NodeTable.SCRIPT));
         schemas.put("inbox", new Schema("consumer/inbox.sql"));
         Stream.of(Service.values()).forEach(service -> schemas.put(service.label(), service.schema()));
+        schemas.put(Service.ORDERS.label(), Service.ORDERS.schema().with(NodeTable.SCRIPT));
         var schema = schemas.get(name);
         if (schema == null || (table != null && !name.equals("relay"))) {
             throw new BadSetting(

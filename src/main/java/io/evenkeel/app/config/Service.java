@@ -11,9 +11,6 @@ public enum Service {
     POINTS,
     LEDGER;
 
-    /** The table that nodes tell each other their vitals in. A node runs without it too. */
-    public static final String NODES = "nodes/V12__nodes.sql";
-
     private static final String IDEMPOTENCY = "idempotency/V2__idempotency_keys.sql";
     private static final String INBOX = "inbox/V3__inbox.sql";
     private static final String DEAD_LETTERS = "deadletter/V4__dead_letters.sql";
@@ -33,8 +30,7 @@ public enum Service {
                         "orders/V5__orders.sql",
                         "txmessage/V8__fences.sql",
                         "reconciler/V9__watch_list.sql",
-                        EVENTS,
-                        NODES);
+                        EVENTS);
             case STOCK -> new Schema(IDEMPOTENCY, INBOX, DEAD_LETTERS, "stock/V6__products.sql");
             case POINTS -> new Schema(INBOX, DEAD_LETTERS, "points/V7__balances.sql");
             case LEDGER -> new Schema(INBOX, DEAD_LETTERS, EVENTS, "ledger/V11__ledger.sql");

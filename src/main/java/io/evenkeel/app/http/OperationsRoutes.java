@@ -11,10 +11,12 @@ import io.vertx.core.buffer.Buffer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** {@code /health}, {@code /metrics} and {@code /admin}. */
 final class OperationsRoutes {
+    private static final int MAX_NAME_BYTES = 512;
     private static final Answer UP = Answer.ok(Map.of("status", "UP"));
     private static final String PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -49,11 +51,17 @@ final class OperationsRoutes {
 
     private static Future<Answer> scale(Call call) {
         var kind = call.id("kind");
-        long count = call.body("instances").number("instances", 0);
+        var body = call.body("instances", "node");
+        long count = body.number("instances", 0);
         if (count > Settings.MAX_INSTANCES) {
             throw Refusal.invalid("instances must be at most " + Settings.MAX_INSTANCES);
         }
-        return call.operations().scale(kind, (int) count).map(Answer.ok(new Scaled(kind, (int) count)));
+        return call.operations()
+                .scale(
+                        kind,
+                        (int) count,
+                        body.has("node") ? Optional.of(body.text("node", MAX_NAME_BYTES)) : Optional.empty())
+                .map(Answer.ok(new Scaled(kind, (int) count)));
     }
 
     private static Route task(String path, Function<Call, Future<?>> work) {

@@ -56,6 +56,8 @@ final class Deployments implements Instances {
             new ArrayBlockingQueue<>(MAX_WAITING_CHANGES),
             task -> new Thread(task, "scaling"));
 
+    private volatile boolean frozen;
+
     Deployments(Vertx vertx, Set<Kind> kinds) {
         this.vertx = vertx;
         kinds.forEach(kind -> instances.put(kind, new CopyOnWriteArrayList<>()));
@@ -95,8 +97,9 @@ final class Deployments implements Instances {
         }
     }
 
-    /** Takes no more changes, and waits for those it has. */
+    /** Takes no more changes, and waits for the one in hand. */
     void freeze() {
+        frozen = true;
         changes.shutdown();
         try {
             var unused = changes.awaitTermination(Node.STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
@@ -111,6 +114,9 @@ final class Deployments implements Instances {
     }
 
     private Future<Void> change(Kind kind, int count) {
+        if (frozen) {
+            throw new Outage("The node is stopping");
+        }
         if (kind == Kind.HTTP && count == 0) {
             throw Refusal.wrongState("The last http verticle stays, as nothing could start it again");
         }
@@ -142,11 +148,12 @@ final class Deployments implements Instances {
         var leaving = shrink(kind, count);
         // An http verticle waits for its answers, and this call's may be one of them.
         if (kind != Kind.HTTP) {
-            Node.finish(kind.label(), leaving);
+            Futures.within(Node.STOP_TIMEOUT, "A verticle that is still finishing its work", leaving)
+                    .await();
         }
     }
 
-    private Future<Void> shrink(Kind kind, int count) {
+    private synchronized Future<Void> shrink(Kind kind, int count) {
         var all = of(kind);
         var leaving = List.copyOf(all.subList(Math.min(count, all.size()), all.size()));
         all.removeAll(leaving);

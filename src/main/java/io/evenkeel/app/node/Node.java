@@ -134,7 +134,7 @@ public final class Node implements AutoCloseable {
                 troubles,
                 meters,
                 new Gauges(meters),
-                new Cluster(() -> vitals(audit)),
+                new Cluster(this::vitals, () -> audit.map(Audit::last)),
                 deployments,
                 serving::get);
         var routes = audit.map(Routes::ofShop).orElseGet(Routes::ofRelay);
@@ -176,19 +176,17 @@ public final class Node implements AutoCloseable {
         return verticles;
     }
 
-    private Vitals vitals(Optional<Audit> audit) {
+    private Vitals vitals() {
         return new Vitals(
                 NodeName.get(),
                 VERSION,
                 startedAt,
                 deployments.counts(),
                 troubles.current().stream().limit(ERRORS_TOLD).toList(),
-                troubles.last(),
-                audit.map(Audit::last).orElse(null));
+                troubles.last());
     }
 
-    /** Blocks until something has stopped, or has had its time. */
-    static void finish(String what, Future<Void> stopping) {
+    private static void finish(String what, Future<Void> stopping) {
         Futures.within(STOP_TIMEOUT, "It", stopping)
                 .onFailure(failure -> LOG.warn("{} did not stop cleanly: {}", what, Troubles.describe(failure)))
                 .otherwiseEmpty()

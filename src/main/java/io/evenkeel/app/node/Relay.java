@@ -1,13 +1,12 @@
 package io.evenkeel.app.node;
 
 import io.evenkeel.app.config.RelaySettings;
-import io.evenkeel.app.config.Service;
 import io.evenkeel.app.config.Settings;
+import io.evenkeel.app.operations.NodeTable;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.db.Migrations;
-import io.evenkeel.infra.db.Schema;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.pattern.outbox.Outbox;
 import io.evenkeel.pattern.outbox.OutboxTables;
@@ -45,12 +44,7 @@ record Relay(Settings settings, RelaySettings relay, Optional<DatabaseUrl> local
         Database.briefly(vertx, outboxDatabase(), database -> {
             OutboxTables.prepare(database, outbox(), settings.migrate());
             if (settings.migrate()) {
-                // A user who may not create it has made it, or does without: the node list then says so.
-                database.run(Sql.of(new Schema(List.of(Service.NODES), outbox().table())
-                                .sql()
-                                .strip()))
-                        .otherwiseEmpty()
-                        .await();
+                NodeTable.offer(database, outbox());
             }
         });
     }

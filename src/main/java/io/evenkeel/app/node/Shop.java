@@ -4,6 +4,7 @@ import io.evenkeel.app.config.Kind;
 import io.evenkeel.app.config.Service;
 import io.evenkeel.app.config.Settings;
 import io.evenkeel.app.config.ShopSettings;
+import io.evenkeel.app.operations.NodeTable;
 import io.evenkeel.app.operations.Operations;
 import io.evenkeel.audit.Landscape;
 import io.evenkeel.infra.async.OrderlyVerticle;
@@ -72,11 +73,13 @@ record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, T
                 PARTS.stream().filter(this::isInUse).map(Part::service).toList()) {
             if (settings.migrate()) {
                 Migrations.run(vertx, database(service), service.schema(), settings.startPatience());
+                if (service == Service.ORDERS) {
+                    Database.briefly(vertx, database(service), database -> NodeTable.offer(database, outbox()));
+                }
             } else {
                 Migrations.awaitServer(vertx, database(service), settings.startPatience());
-                Database.briefly(vertx, database(service), database -> service.schema()
-                        .without(Service.NODES)
-                        .check(database, service.label()));
+                Database.briefly(
+                        vertx, database(service), database -> service.schema().check(database, service.label()));
             }
         }
     }

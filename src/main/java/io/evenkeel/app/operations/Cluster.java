@@ -1,6 +1,7 @@
 package io.evenkeel.app.operations;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.evenkeel.audit.Audit;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.metrics.Latencies.Percentiles;
 import java.time.Duration;
@@ -10,6 +11,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,12 +39,24 @@ public final class Cluster {
             @Nullable Percentiles deliveryMillis) {}
 
     private final Supplier<Vitals> own;
+    private final Supplier<Optional<Audit.Last>> ownAudit;
     private final Deque<Moment> moments = new ArrayDeque<>();
     private List<NodeTable.Heard> others = List.of();
-    private long heardAt = System.nanoTime();
+    private Optional<Audit.Last> storedAudit = Optional.empty();
+    private long heardAt = System.nanoTime() - SILENT.toNanos();
 
-    public Cluster(Supplier<Vitals> own) {
+    public Cluster(Supplier<Vitals> own, Supplier<Optional<Audit.Last>> ownAudit) {
+        this.ownAudit = ownAudit;
         this.own = own;
+    }
+
+    /** False while this node cannot read the table, and so knows nothing of the others. */
+    public synchronized boolean isListed() {
+        return System.nanoTime() - heardAt < SILENT.toNanos();
+    }
+
+    public synchronized Optional<Audit.Last> lastAudit() {
+        return unstoredAudit().or(() -> storedAudit);
     }
 
     /** This node first, and the others by age. */
@@ -50,6 +64,7 @@ public final class Cluster {
         return Stream.concat(
                         Stream.of(new Member(own.get(), true, 0, true)),
                         others.stream()
+                                .filter(any -> isListed())
                                 .map(other -> new Member(
                                         other.beat().vitals(),
                                         false,
@@ -69,8 +84,14 @@ public final class Cluster {
         return own.get();
     }
 
-    synchronized void hear(List<NodeTable.Heard> all) {
-        others = all;
+    synchronized Optional<Audit.Last> unstoredAudit() {
+        return ownAudit.get().filter(last -> last.at()
+                .isAfter(storedAudit.map(Audit.Last::at).orElse(Instant.MIN)));
+    }
+
+    synchronized void hear(NodeTable.News news) {
+        others = news.others();
+        storedAudit = news.audit();
         heardAt = System.nanoTime();
     }
 
@@ -91,7 +112,7 @@ public final class Cluster {
     }
 
     private boolean isAlive(NodeTable.Heard other) {
-        return silence(other).compareTo(SILENT) < 0;
+        return isListed() && other.ago().compareTo(SILENT) < 0;
     }
 
     private Duration silence(NodeTable.Heard other) {

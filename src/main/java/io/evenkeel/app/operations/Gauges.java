@@ -39,7 +39,9 @@ public final class Gauges {
                 Status::deadLetters);
         gauge(
                 Metric.ofCluster("nodes", "Nodes that are alive"),
-                now -> now.nodes().stream().filter(Cluster.Member::alive).count());
+                now -> now.nodesListed()
+                        ? now.nodes().stream().filter(Cluster.Member::alive).count()
+                        : null);
         gauge(Metric.ofNode("errors", "Things that are failing now, which /admin/status lists"), now -> now.errors()
                 .size());
         for (var kind : first.instances().keySet()) {
@@ -60,14 +62,14 @@ public final class Gauges {
         if (first.role() == Status.Role.SHOP) {
             ofAgreement(
                     "unchecked.seconds",
-                    "Age of the oldest change that the services are not yet known to agree on",
+                    "Age of the oldest change that the reconciler has yet to find agreed or overdue",
                     Inspector.Agreement::oldestSeconds);
             ofAgreement(
                     "overdue.orders",
                     "Orders whose message was lost, and that are being announced again",
                     Inspector.Agreement::overdue);
-            gauge(Metric.ofNode("audit.findings", "What the last audit found wrong"), now -> Optional.ofNullable(
-                            now.nodes().get(0).vitals().lastAudit())
+            gauge(Metric.ofCluster("audit.findings", "What the last audit found wrong"), now -> Optional.ofNullable(
+                            now.lastAudit())
                     .map(Audit.Last::findings)
                     .orElse(null));
         }

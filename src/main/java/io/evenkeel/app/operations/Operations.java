@@ -30,10 +30,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Looks at every database and at the broker, through small pools of its own. */
 public final class Operations {
     private static final int CONNECTIONS = 2;
+    private static final String LAG = " lag";
     /** A server that is away must not take the status with it, as that is when it is read. */
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
@@ -58,17 +61,20 @@ public final class Operations {
     private final Vertx vertx;
     private final Sources sources;
     private final Map<DatabaseUrl, Database> databases = new HashMap<>();
+    /** A search of the dead letters may take long, and must not hold up the status or a probe. */
+    private final Map<DatabaseUrl, Database> slowPools = new HashMap<>();
+
     private final DeadLetters deadLetters;
+    private final DeadLetters counted;
     private final Optional<Inspector> inspector;
 
     public Operations(Vertx vertx, Sources sources) {
         this.vertx = vertx;
         this.sources = sources;
-        var tables = new ArrayList<>(List.of(sources.outbox().deadLetters(database(sources.outboxDatabase()))));
-        sources.consumers()
-                .forEach(consumer ->
-                        tables.add(new FailedMessages(consumer.name(), database(consumer.database())).table()));
-        this.deadLetters = new DeadLetters(tables);
+        this.deadLetters =
+                deadLettersIn(url -> slowPools.computeIfAbsent(url, ignored -> new Database(vertx, url, CONNECTIONS)));
+        this.counted = deadLettersIn(this::database);
+
         this.inspector = sources.landscape().map(landscape -> new Inspector(landscape, this::database));
     }
 
@@ -90,9 +96,9 @@ public final class Operations {
         var errors = new ArrayList<>(sources.troubles().current());
         var outbox = orNull(
                 "outbox status", OutboxStatus.read(database(sources.outboxDatabase()), sources.outbox()), errors);
-        var dead = orNull("dead letter count", deadLetters.count(), errors);
+        var dead = orNull("dead letter count", counted.count(), errors);
         var consumers = Futures.each(sources.consumers(), consumer -> orNull(
-                        consumer.name() + " lag", sources.broker().lag(consumer.subscription()), errors)
+                        consumer.name() + LAG, sources.broker().lag(consumer.subscription()), errors)
                 .map(lag -> new Status.Reading(
                         consumer.name(),
                         consumer.subscription().topic(),
@@ -110,7 +116,9 @@ public final class Operations {
                         consumers.result(),
                         dead.result(),
                         agreement.result(),
+                        sources.cluster().lastAudit().orElse(null),
                         sources.cluster().members(),
+                        sources.cluster().isListed(),
                         sources.instances().counts(),
                         List.copyOf(errors)));
     }
@@ -130,7 +138,12 @@ public final class Operations {
         return inspector.orElseThrow().journey(order);
     }
 
-    public Future<Void> scale(String label, int count) {
+    /** Behind a load balancer, {@code node} keeps a change from reaching another node than was meant. */
+    public Future<Void> scale(String label, int count, Optional<String> node) {
+        var own = sources.cluster().own().name();
+        if (!node.orElse(own).equals(own)) {
+            throw Refusal.wrongState("This call reached the node " + own + ". Call the other one directly");
+        }
         var kind = sources.settings().role().kinds().stream()
                 .filter(each -> each.label().equals(label))
                 .findFirst()
@@ -142,7 +155,11 @@ public final class Operations {
     }
 
     public Future<Void> close() {
-        return Futures.each(databases.values(), Database::close).mapEmpty();
+        return Futures.each(
+                        Stream.concat(databases.values().stream(), slowPools.values().stream())
+                                .toList(),
+                        Database::close)
+                .mapEmpty();
     }
 
     private static Future<Void> notServing() {
@@ -154,12 +171,21 @@ public final class Operations {
                 PATIENCE, "The database", database(sources.outboxDatabase()).checkWritable());
     }
 
+    private DeadLetters deadLettersIn(Function<DatabaseUrl, Database> pool) {
+        return new DeadLetters(Stream.concat(
+                        Stream.of(sources.outbox().deadLetters(pool.apply(sources.outboxDatabase()))),
+                        sources.consumers().stream()
+                                .map(consumer ->
+                                        new FailedMessages(consumer.name(), pool.apply(consumer.database())).table()))
+                .toList());
+    }
+
     private Database database(DatabaseUrl url) {
         return databases.computeIfAbsent(url, ignored -> new Database(vertx, url, CONNECTIONS));
     }
 
     private static <T> Future<T> orNull(String subject, Future<T> figure, List<Troubles.Trouble> errors) {
-        return Futures.within(PATIENCE, "The server", figure)
+        return Futures.within(PATIENCE, subject.endsWith(LAG) ? "The broker" : "A database", figure)
                 .onFailure(
                         failure -> errors.add(new Troubles.Trouble(subject, Troubles.describe(failure), Times.now())))
                 .otherwiseEmpty();

@@ -6,10 +6,16 @@ import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.db.Database;
 import io.vertx.core.Future;
+import io.vertx.mysqlclient.MySQLException;
 import java.time.Duration;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads this node's meters once a second, and exchanges them with the other nodes through the database. */
 public final class PulseVerticle extends OrderlyVerticle {
+    private static final Logger LOG = LoggerFactory.getLogger(PulseVerticle.class);
+    private static final Set<Integer> MISSING_OR_FORBIDDEN = Set.of(1142, 1146);
     private static final Duration BEAT = Duration.ofSeconds(1);
     private static final Duration PURGE_INTERVAL = Duration.ofMinutes(1);
     private static final Duration GOODBYE = Duration.ofSeconds(1);
@@ -18,6 +24,7 @@ public final class PulseVerticle extends OrderlyVerticle {
     private Work total = Work.NONE;
     private Work lastSecond = Work.NONE;
     private long readAt = System.nanoTime();
+    private boolean explained;
     private long purgedAt = System.nanoTime();
 
     public PulseVerticle(Operations.Sources sources) {
@@ -33,7 +40,10 @@ public final class PulseVerticle extends OrderlyVerticle {
                 open -> Futures.within(GOODBYE, "The database", open.leave()));
         // On a timer of its own, so that the charts go on while the database is away.
         vertx.setPeriodic(BEAT.toMillis(), ignored -> read());
-        loop(sources.troubles(), "node list", () -> exchange(table).map(BEAT));
+        loop(
+                sources.troubles(),
+                "node list",
+                () -> exchange(table).onFailure(this::explain).map(BEAT).otherwise(BEAT));
         return succeededFuture();
     }
 
@@ -47,14 +57,30 @@ public final class PulseVerticle extends OrderlyVerticle {
     }
 
     private Future<Void> exchange(NodeTable table) {
-        return table.exchange(new NodeTable.Beat(sources.cluster().own(), lastSecond))
-                .compose(others -> {
-                    sources.cluster().hear(others);
+        var cluster = sources.cluster();
+        return cluster.unstoredAudit()
+                .map(table::keep)
+                .orElse(succeededFuture())
+                .compose(ignored -> table.exchange(new NodeTable.Beat(cluster.own(), lastSecond)))
+                .compose(news -> {
+                    cluster.hear(news);
                     if (System.nanoTime() - purgedAt < PURGE_INTERVAL.toNanos()) {
                         return succeededFuture();
                     }
                     purgedAt = System.nanoTime();
                     return table.purge();
                 });
+    }
+
+    /** It is no error, as no work waits for it; and an outage is reported by the work that does. */
+    private void explain(Throwable failure) {
+        if (!explained
+                && failure.getCause() instanceof MySQLException error
+                && MISSING_OR_FORBIDDEN.contains(error.getErrorCode())) {
+            explained = true;
+            LOG.info(
+                    "This node will see only itself, as it cannot use the table {}_nodes, which `schema` prints",
+                    sources.outbox().table());
+        }
     }
 }

@@ -1,6 +1,7 @@
 package io.evenkeel.app.operations;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.evenkeel.audit.Audit.Last;
 import io.evenkeel.audit.Inspector.Agreement;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.pattern.outbox.OutboxStatus;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param outbox of the cluster, like {@code consumers}, {@code deadLetters}, {@code agreement} and {@code nodes}
  * @param agreement null on a relay
+ * @param nodesListed false if only this node is known
  * @param instances of this node, like {@code errors}
  */
 public record Status(
@@ -24,7 +26,9 @@ public record Status(
         List<Reading> consumers,
         @Nullable Long deadLetters,
         @Nullable Agreement agreement,
+        @Nullable Last lastAudit,
         List<Cluster.Member> nodes,
+        boolean nodesListed,
         Map<String, Integer> instances,
         List<Troubles.Trouble> errors) {
 

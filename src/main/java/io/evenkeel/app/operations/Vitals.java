@@ -1,6 +1,5 @@
 package io.evenkeel.app.operations;
 
-import io.evenkeel.audit.Audit.Last;
 import io.evenkeel.infra.async.Troubles.Trouble;
 import java.time.Instant;
 import java.util.List;
@@ -19,5 +18,4 @@ public record Vitals(
         Instant startedAt,
         Map<String, Integer> instances,
         List<Trouble> errors,
-        @Nullable Trouble lastError,
-        @Nullable Last lastAudit) {}
+        @Nullable Trouble lastError) {}

@@ -26,14 +26,13 @@ public record Address<Q, A>(String verticle, String name, Duration timeout) {
     }
 
     public Future<A> ask(Vertx vertx, Q request) {
-        var roster = Roster.of(vertx, verticle);
+
         return Futures.attempt(() -> {
-            var desk = roster.take();
+            var desk = Roster.of(vertx, verticle).take();
             var options = new DeliveryOptions().setSendTimeout(timeout.toMillis());
             return vertx.eventBus()
                     .<AsyncResult<A>>request(desk.busAddress(this), request, options)
                     .transform(reply -> {
-                        roster.free(desk);
                         if (reply.failed()) {
                             return failedFuture(new Outage("The " + verticle + " verticle did not answer"));
                         }

@@ -25,7 +25,10 @@ public final class Desk {
     public <Q, A> Desk answer(Address<Q, A> address, Function<Q, Future<A>> work) {
         consumers.add(context.owner().eventBus().<Q>localConsumer(seats.busAddress(address), request -> Futures.attempt(
                         () -> work.apply(request.body()))
-                .onComplete(answer -> request.reply(answer))));
+                .onComplete(answer -> {
+                    request.reply(answer); // Here and not by the caller, which may have been stopped meanwhile.
+                    roster.free(seats);
+                })));
         return this;
     }
 

@@ -46,8 +46,15 @@ public final class Database implements Session {
 
     private final DatabaseUrl url;
     private final Pool pool;
+    private final Barrier barrier;
 
     public Database(Vertx vertx, DatabaseUrl url, int connections) {
+        this(vertx, url, connections, Barrier.NONE);
+    }
+
+    /** A pool on which a transaction that ends up writing nothing passes the barrier, so that what it has read is on disk too. */
+    public Database(Vertx vertx, DatabaseUrl url, int connections, Barrier barrier) {
+        this.barrier = barrier;
         this.vertx = vertx;
         this.url = url;
         this.pool = MySQLBuilder.pool()
@@ -98,6 +105,11 @@ public final class Database implements Session {
         });
     }
 
+    /** Completes once all that has been read so far is on disk. */
+    public Future<Void> flush() {
+        return write(nothing -> {});
+    }
+
     /** Succeeds if the server answers and takes writes. */
     public Future<Void> checkWritable() {
         return count(Sql.of("SELECT CAST(@@read_only AS CHAR) NOT IN ('0', 'OFF')"))
@@ -116,7 +128,7 @@ public final class Database implements Session {
         return withConnection(connection -> {
             var transaction = new Transaction(session(connection));
             return Futures.attempt(() -> work.apply(transaction))
-                    .compose(result -> transaction.run(Sql.of("COMMIT")).map(result))
+                    .compose(result -> transaction.commit(barrier).map(result))
                     .recover(failure ->
                             connection.query("ROLLBACK").execute().transform(ignored -> failedFuture(failure)));
         });
@@ -136,7 +148,7 @@ public final class Database implements Session {
 
     /** A pool of its own to the same database, for work that must not queue behind this one's. */
     public Database anotherPool(int connections) {
-        return new Database(vertx, url, connections);
+        return new Database(vertx, url, connections, barrier);
     }
 
     private Future<SqlConnection> connection() {

@@ -31,10 +31,6 @@ public record Schema(List<String> scripts, String outbox) {
         return new Schema(Stream.concat(scripts.stream(), Stream.of(script)).toList(), outbox);
     }
 
-    public Schema without(String script) {
-        return new Schema(scripts.stream().filter(each -> !each.equals(script)).toList(), outbox);
-    }
-
     /** All its SQL, which is safe to run again. */
     public String sql() {
         return scripts.stream()

@@ -17,6 +17,8 @@ public final class Transaction implements Session {
     private final Session connection;
     private final List<Sql> unsent = new ArrayList<>();
 
+    private boolean written;
+
     Transaction(Session connection) {
         this.connection = connection;
         unsent.add(Sql.of("BEGIN"));
@@ -25,6 +27,7 @@ public final class Transaction implements Session {
     /** Queues a statement whose result is not needed. If it fails, so does the transaction. */
     public void write(Sql statement) {
         unsent.add(statement);
+        written = true;
     }
 
     /** Queues one statement for all the items, unless there are none. */
@@ -40,5 +43,12 @@ public final class Transaction implements Session {
         var all = Stream.concat(unsent.stream(), statements.stream()).toList();
         unsent.clear();
         return connection.runAll(all).map(results -> results.subList(queued, results.size()));
+    }
+
+    Future<?> commit(Barrier barrier) {
+        if (!written) {
+            write(barrier.write());
+        }
+        return run(Sql.of("COMMIT"));
     }
 }

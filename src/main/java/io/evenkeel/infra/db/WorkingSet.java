@@ -36,10 +36,11 @@ public final class WorkingSet<V> {
                 .toList();
     }
 
-    /** The loaded rows to update, in key order. */
+    /** The loaded rows that are no longer the same, in key order. */
     public List<Map.Entry<String, V>> updated() {
         return changed.entrySet().stream()
-                .filter(row -> loaded.containsKey(row.getKey()))
+                .filter(row ->
+                        loaded.containsKey(row.getKey()) && !row.getValue().equals(loaded.get(row.getKey())))
                 .toList();
     }
 }

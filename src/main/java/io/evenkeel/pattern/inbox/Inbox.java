@@ -1,6 +1,7 @@
 package io.evenkeel.pattern.inbox;
 
 import io.evenkeel.infra.data.Json;
+import io.evenkeel.infra.db.Barrier;
 import io.evenkeel.infra.db.Session;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.db.Transaction;
@@ -19,6 +20,11 @@ import java.util.Optional;
  * @param effect the type of that record, which is stored as JSON
  */
 public record Inbox<E>(String handler, Class<E> effect) {
+    /** For a database that has an inbox. It counts up in a row that is no handler's. */
+    public static final Barrier BARRIER = new Barrier(Sql.of(
+            "INSERT INTO inbox (handler, business_key, version, effect) SELECT '', '', 0, '' FROM DUAL WHERE ? ON DUPLICATE KEY UPDATE version = version + 1",
+            Barrier.IS_NEEDED));
+
     private static final Sql COLUMNS = Sql.of("business_key, version, effect");
 
     /** What the handler had done once it had seen this version. */

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toList;
 import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Times;
+import io.evenkeel.infra.db.Barrier;
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Sql;
@@ -81,6 +82,20 @@ public record Outbox(String table) {
                 id);
 
         return new DeadLetterTable("outbox", database, parked(), Optional.of(behind), Sql.name("holds"));
+    }
+
+    /** For a database that has this outbox. It lengthens a lease by a microsecond. */
+    public Barrier barrier() {
+        return barrier(0);
+    }
+
+    /** Each poller takes a shard of its own, and so waits for no other. */
+    Barrier barrier(int shard) {
+        return new Barrier(Sql.of(
+                "UPDATE ? SET expires_at = expires_at + INTERVAL 1 MICROSECOND WHERE shard = ? AND ?",
+                Sql.name(table + "_leases"),
+                shard,
+                Barrier.IS_NEEDED));
     }
 
     Sql name() {

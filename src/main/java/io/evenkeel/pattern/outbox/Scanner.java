@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toMap;
 
 import io.evenkeel.infra.async.Budget;
 import io.evenkeel.infra.data.Times;
+import io.evenkeel.infra.db.Barrier;
+import io.evenkeel.infra.db.Contention;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Sql;
 import io.vertx.core.Future;
@@ -65,10 +67,18 @@ final class Scanner {
                 share,
                 outbox.partitions(shards),
                 limit);
-        var anyParked = Sql.of("SELECT 1 FROM ? FORCE INDEX (by_key) WHERE holds = TRUE LIMIT 1", outbox.parked());
-        return database.runAll(List.of(oldest, anyParked))
-                .compose(results -> complete(results.get(0).stream().toList(), shards)
-                        .map(rows -> new Batch(rows, results.get(1).size() > 0)))
+        var circumstances = Sql.of(
+                "SELECT EXISTS (SELECT 1 FROM ? FORCE INDEX (by_key) WHERE holds = TRUE), ?",
+                outbox.parked(),
+                Barrier.IS_NEEDED);
+        return database.runAll(List.of(oldest, circumstances))
+                .compose(results -> {
+                    var found = results.get(1).iterator().next();
+                    return complete(results.get(0).stream().toList(), shards)
+                            .compose(rows ->
+                                    rows.isEmpty() || found.getLong(1) == 0 ? succeededFuture(rows) : onceOnDisk(rows))
+                            .map(rows -> new Batch(rows, found.getLong(0) > 0));
+                })
                 .onFailure(ignored -> limit = Math.max(1, limit / 4));
     }
 
@@ -84,6 +94,12 @@ final class Scanner {
     /** Sizes the next scan by how many rows the last batch got done, so that the server reads little that is not used. */
     void adjustTo(int rowsDone) {
         limit = Math.min(MAX_ROWS, cutShort ? 2 * rowsDone + 1 : Math.max(MIN_ROWS, 4 * rowsDone));
+    }
+
+    private Future<List<OutboxRow>> onceOnDisk(List<OutboxRow> rows) {
+        return Contention.retrying(
+                        () -> database.run(outbox.barrier(rows.get(0).shard()).write()))
+                .map(rows);
     }
 
     private Future<List<OutboxRow>> complete(List<Row> scanned, Set<Integer> shards) {

@@ -1,7 +1,5 @@
 package io.evenkeel.pattern.txmessage;
 
-import static io.vertx.core.Future.succeededFuture;
-
 import io.evenkeel.infra.async.Loop;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Shutdown;
@@ -71,7 +69,8 @@ public final class TransactionalSender {
     /** Decides, sends the halves, and commits. After a conflict it decides again, under a new id and with new halves. */
     public <T> Future<T> commit(Supplier<Future<Attempt<T>>> decide) {
         return Contention.retrying(() -> decide.get()
-                .compose(attempt -> attempt.messages().isEmpty() ? succeededFuture(attempt.result()) : run(attempt)));
+                .compose(attempt ->
+                        attempt.messages().isEmpty() ? database.flush().map(attempt.result()) : run(attempt)));
     }
 
     /** Completes once the broker has first been reached. */

@@ -18,6 +18,7 @@ import io.evenkeel.pattern.eventstore.Rebuild;
 import io.evenkeel.pattern.eventstore.StoredEvent;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
+import io.evenkeel.pattern.inbox.Inbox;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Topics;
 import io.evenkeel.shop.messages.Wiring;
@@ -65,7 +66,7 @@ public final class LedgerVerticle extends OrderlyVerticle {
 
     @Override
     public Future<?> start() {
-        var database = shutdown.add(new Database(vertx, wiring.database(), WRITERS), Database::close);
+        var database = shutdown.add(new Database(vertx, wiring.database(), WRITERS, Inbox.BARRIER), Database::close);
         var readers = shutdown.add(database.anotherPool(READERS), Database::close);
         var sender = shutdown.add(wiring.broker().sender(), Sender::close);
         var store = new LedgerStore(database);

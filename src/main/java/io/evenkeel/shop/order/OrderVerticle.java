@@ -70,7 +70,7 @@ public final class OrderVerticle extends OrderlyVerticle {
 
     @Override
     public Future<?> start() {
-        var database = shutdown.add(new Database(vertx, wiring.database(), WRITERS), Database::close);
+        var database = shutdown.add(new Database(vertx, wiring.database(), WRITERS, OUTBOX.barrier()), Database::close);
         var readers = shutdown.add(database.anotherPool(READERS), Database::close);
         var strategy = shutdown.add(strategies.open(context, database, wiring), Strategy::close);
         var queries = new OrderQueries(readers);

@@ -9,6 +9,7 @@ import io.evenkeel.infra.bus.Desk;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
+import io.evenkeel.pattern.inbox.Inbox;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Topics;
 import io.evenkeel.shop.messages.Wiring;
@@ -32,7 +33,7 @@ public final class PointsVerticle extends OrderlyVerticle {
 
     @Override
     public Future<?> start() {
-        var database = shutdown.add(new Database(vertx, wiring.database(), CONSUMERS), Database::close);
+        var database = shutdown.add(new Database(vertx, wiring.database(), CONSUMERS, Inbox.BARRIER), Database::close);
         var store = new PointsStore(database);
         var consumer =
                 wiring.consume(context, wiring.topics().forPoints(), new FailedMessages(KIND, database), messages -> {
@@ -42,7 +43,7 @@ public final class PointsVerticle extends OrderlyVerticle {
                 });
         worksOnce(shutdown.add(consumer, Consumer::stop).joined());
 
-        var api = new PointsStore(shutdown.add(new Database(vertx, wiring.database(), API), Database::close));
+        var api = new PointsStore(shutdown.add(database.anotherPool(API), Database::close));
         shutdown.add(new Desk(context, KIND), Desk::close)
                 .answer(BALANCE, api::balance)
                 .open();

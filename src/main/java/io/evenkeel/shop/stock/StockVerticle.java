@@ -13,6 +13,7 @@ import io.evenkeel.infra.data.Page;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
+import io.evenkeel.pattern.inbox.Inbox;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Topics;
 import io.evenkeel.shop.messages.Wiring;
@@ -39,7 +40,7 @@ public final class StockVerticle extends OrderlyVerticle {
 
     @Override
     public Future<?> start() {
-        var database = shutdown.add(new Database(vertx, wiring.database(), CONSUMERS), Database::close);
+        var database = shutdown.add(new Database(vertx, wiring.database(), CONSUMERS, Inbox.BARRIER), Database::close);
         var sender = shutdown.add(wiring.broker().sender(), Sender::close);
         var store = new StockStore(database);
         var consumer = wiring.consume(
@@ -49,7 +50,7 @@ public final class StockVerticle extends OrderlyVerticle {
                 messages -> handle(messages, store, sender));
         worksOnce(shutdown.add(consumer, Consumer::stop).joined());
 
-        var api = new StockStore(shutdown.add(new Database(vertx, wiring.database(), API), Database::close));
+        var api = new StockStore(shutdown.add(database.anotherPool(API), Database::close));
         var commands = new Batcher<ProductCommand, Outcome<Product>>(
                 context, wiring.batchSize(), command -> Product.MAX_NAME_BYTES, api::apply);
         shutdown.add(new Desk(context, KIND), Desk::close)

@@ -1,5 +1,6 @@
 package io.evenkeel.infra.bus;
 
+import static io.vertx.core.Future.succeededFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,6 +8,8 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -35,5 +38,22 @@ class DeskTest {
 
         assertThat(outcome.future().await()).isEqualTo(7);
         assertThatThrownBy(() -> ECHO.ask(vertx, 8).await()).hasMessageContaining("No echo verticle");
+    }
+
+    @Test
+    void aDeskClosesThoughACallerHasGoneWithoutItsAnswer() throws TimeoutException {
+        ByReference.install(vertx);
+        var answer = Promise.<Integer>promise();
+        var desk = new Desk(vertx.getOrCreateContext(), "echo").answer(ECHO, any -> answer.future());
+        desk.open();
+        vertx.deployVerticle(caller -> succeededFuture(ECHO.ask(vertx, 7)))
+                .compose(vertx::undeploy)
+                .await();
+
+        var closed = desk.close();
+        answer.complete(7);
+
+        closed.await(30, TimeUnit.SECONDS);
+        assertThat(closed.succeeded()).isTrue();
     }
 }

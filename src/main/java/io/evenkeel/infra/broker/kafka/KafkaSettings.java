@@ -46,8 +46,11 @@ public final class KafkaSettings {
     private static final Map<String, Object> FIXED = Map.of(
             "acks",
             "all",
+            // The outbox keeps order and bears repeats by itself. And a cluster that has lost its data gives out ids
+            // that older producers
+            // still use, takes the batches of one for repeats of another's, and acknowledges them without storing them.
             "enable.idempotence",
-            true,
+            false,
             "enable.auto.commit",
             false,
             "auto.offset.reset",

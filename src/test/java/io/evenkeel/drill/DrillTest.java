@@ -1,0 +1,40 @@
+package io.evenkeel.drill;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class DrillTest {
+    @Test
+    void aShortDrillEndsWithEveryGuaranteeKept() {
+        var output = new ByteArrayOutputStream();
+
+        int exitCode = Drill.run(
+                new PrintStream(output, true, UTF_8), "--seed", "1", "--minutes", "0.4", "--strategy", "outbox");
+
+        assertThat(exitCode).as(output.toString(UTF_8)).isZero();
+        assertThat(output.toString(UTF_8)).containsPattern("outbox +kafka +[1-9]\\d* +[1-9].* 0 +0 +0 +0\n");
+    }
+
+    @Property(tries = 50, seed = "7")
+    void aSeedGivesTheSameRoundsAndEveryKindOfFaultBeforeAnyComesTwice(@ForAll long seed) {
+        Supplier<List<Schedule.Blow>> deal =
+                () -> Stream.generate(new Schedule(seed, List.of(Fault.values()), false)::next)
+                        .flatMap(List::stream)
+                        .limit(Fault.values().length)
+                        .toList();
+
+        assertThat(deal.get())
+                .isEqualTo(deal.get())
+                .extracting(Schedule.Blow::fault)
+                .containsExactlyInAnyOrder(Fault.values());
+    }
+}

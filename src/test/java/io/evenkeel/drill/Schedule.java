@@ -1,0 +1,47 @@
+package io.evenkeel.drill;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+
+/** Rounds of one to three overlapping faults, from a seed. It deals from a shuffled deck, so every kind comes once before any comes twice. */
+final class Schedule {
+    /** {@code victim} is one of the three nodes, or the relay. */
+    record Blow(Fault fault, int victim, long delayMillis, long seed) {}
+
+    private final Random random;
+    private final List<Fault> kinds;
+    private final boolean oneAtATime;
+    private final List<Fault> deck = new ArrayList<>();
+
+    Schedule(long seed, List<Fault> kinds, boolean oneAtATime) {
+        this.random = new Random(new SplittableRandom(seed).nextLong());
+        this.kinds = kinds;
+        this.oneAtATime = oneAtATime;
+    }
+
+    List<Blow> next() {
+        if (deck.isEmpty()) {
+            deck.addAll(kinds);
+            Collections.shuffle(deck, random);
+        }
+        var victims = new ArrayList<>(oneAtATime ? List.of(0, 1, 2) : List.of(0, 1, 2, 3));
+        Collections.shuffle(victims, random);
+        int size = oneAtATime ? 1 : List.of(1, 2, 2, 3, 3).get(random.nextInt(5));
+        var round = new ArrayList<Blow>();
+        for (var fault : List.copyOf(deck)) {
+            if (round.size() < size
+                    && round.stream().allMatch(blow -> blow.fault().goesWith(fault))) {
+                deck.remove(fault);
+                round.add(new Blow(
+                        fault,
+                        victims.get(round.size()),
+                        round.isEmpty() ? 0 : random.nextInt(3_000),
+                        random.nextLong()));
+            }
+        }
+        return round;
+    }
+}

@@ -1,0 +1,35 @@
+package io.evenkeel.drill.checker;
+
+import static io.evenkeel.drill.checker.Violation.when;
+
+import io.evenkeel.drill.checker.Violation.Kind;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Judges a run by the guarantees alone. This package uses nothing of the product. */
+public final class Checker {
+    private Checker() {}
+
+    /** {@code throughOutbox} is false for half messages, which promise neither order nor service without the broker. */
+    public static List<Violation> check(History history, History.End end, boolean throughOutbox) {
+        return Stream.of(
+                        new AnswerChecks(history, end).all(),
+                        new MessageChecks(history, end, throughOutbox).all(),
+                        new TotalChecks(history, end).all(),
+                        history.improper.stream().map(answer -> new Violation(7, Kind.OTHER, answer)),
+                        when(
+                                throughOutbox && history.acceptedWithoutBroker.contains(0L),
+                                7,
+                                Kind.OTHER,
+                                "No order was accepted while the broker was down"),
+                        when(
+                                end.deadLetters() > 0,
+                                2,
+                                Kind.OTHER,
+                                end.deadLetters() + " dead letters wait for a person"))
+                .flatMap(Function.identity())
+                .distinct()
+                .toList();
+    }
+}

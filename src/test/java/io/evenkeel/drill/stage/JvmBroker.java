@@ -1,0 +1,82 @@
+package io.evenkeel.drill.stage;
+
+import io.evenkeel.infra.local.Ports;
+import io.evenkeel.infra.local.PrivateFiles;
+import io.evenkeel.support.TcpProxy;
+import io.evenkeel.support.Unchecked;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Kafka or RocketMQ. */
+final class JvmBroker implements StagedBroker {
+    /** RocketMQ tells clients the port that it listens on, so its proxy takes that port at another loopback address. */
+    private static final String SECOND_LOOPBACK = "127.0.0.2";
+
+    private final boolean kafka;
+    private final Path home;
+    private final TcpProxy proxy;
+    private final String address;
+    private final Jvm jvm;
+
+    JvmBroker(String kind, Path home, Path logs) {
+        this.kafka = kind.equals("kafka");
+        this.home = home;
+        int port = Stage.reservePort(home, "port");
+        int second = Stage.reservePort(home, kafka ? "controller-port" : "broker-port");
+        var host = kafka ? Ports.LOOPBACK : SECOND_LOOPBACK;
+        this.proxy = kafka ? new TcpProxy(port) : new TcpProxy(second, host, second);
+        this.address = Ports.LOOPBACK + ":" + (kafka ? proxy.port() : port);
+        this.jvm = new Jvm(
+                kind,
+                logs,
+                Map.of(),
+                List.of(
+                        "-cp",
+                        Stage.JAR
+                                + File.pathSeparator
+                                + Path.of("target/test-classes").toAbsolutePath(),
+                        BrokerMain.class.getName(),
+                        kind,
+                        home.toString(),
+                        host,
+                        Integer.toString(proxy.port())));
+    }
+
+    @Override
+    public String url() {
+        return (kafka ? "kafka://" : "rocketmq://") + address;
+    }
+
+    @Override
+    public TcpProxy proxy() {
+        return proxy;
+    }
+
+    @Override
+    public void start() {
+        jvm.start().awaitReady();
+    }
+
+    @Override
+    public void kill() {
+        jvm.kill();
+    }
+
+    @Override
+    public void deleteData() {
+        Unchecked.run(() -> PrivateFiles.deleteTree(home.resolve(kafka ? "log" : "store")));
+    }
+
+    @Override
+    public Feed subscribe(List<String> topics) {
+        return kafka ? new KafkaFeed(address, topics) : new RocketFeed(address, topics);
+    }
+
+    @Override
+    public void close() {
+        jvm.close();
+        proxy.close();
+    }
+}

@@ -1,0 +1,126 @@
+package io.evenkeel.drill.stage;
+
+import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.infra.local.LocalDatabase;
+import io.evenkeel.infra.local.Ports;
+import io.evenkeel.infra.local.PrivateFiles;
+import io.evenkeel.support.Jdbc;
+import io.evenkeel.support.TcpProxy;
+import io.evenkeel.support.TestServers;
+import io.evenkeel.support.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A database, a broker, three nodes of the jar and a relay, each in a process of its own, on loopback. */
+public final class Stage implements AutoCloseable {
+    public static final String ORDERS_TOPIC = "evenkeel-orders";
+    public static final String RELAY_TOPIC = "invoices";
+
+    static final Path JAR = Path.of("target/evenkeel.jar").toAbsolutePath();
+
+    private static final AtomicInteger NEXT_PORT =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt(12_000, 30_000));
+
+    /** A node or the relay, with its own way to the database. */
+    public record Member(Jvm jvm, String url, TcpProxy toDatabase) {}
+
+    private final Path home;
+    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final List<Member> members = new ArrayList<>();
+    private volatile LocalDatabase database;
+    private StagedBroker broker;
+
+    public Stage() {
+        this.home = Unchecked.get(() -> Files.createTempDirectory(TestServers.HOME, "drill"));
+        opened.push(() -> PrivateFiles.deleteTree(home));
+    }
+
+    /** Returns once all are ready. */
+    public void open(String strategy, String brokerKind, Path logs) {
+        broker = keep(StagedBroker.of(brokerKind, home.resolve("broker"), logs));
+        var brokerUp = Pace.beside(broker::start);
+        reservePort(home.resolve("database"), "port");
+        startDatabase();
+        keep(this::killDatabase);
+        try (var sql = new Jdbc(databaseUrl())) {
+            sql.run("CREATE DATABASE billing");
+        }
+        IntStream.rangeClosed(1, 3).forEach(i -> join("node " + i, "", logs, "serve", "--strategy", strategy));
+        join("relay", "/billing", logs, "relay");
+        brokerUp.join();
+        members.forEach(member -> member.jvm().awaitReady());
+    }
+
+    public List<Member> nodes() {
+        return members.subList(0, 3);
+    }
+
+    /** The nodes, and then the relay. */
+    public List<Member> members() {
+        return members;
+    }
+
+    public StagedBroker broker() {
+        return broker;
+    }
+
+    public DatabaseUrl databaseUrl() {
+        return DatabaseUrl.parse(database.url());
+    }
+
+    public void startDatabase() {
+        database = TestServers.startDatabase(home.resolve("database"));
+    }
+
+    public void killDatabase() {
+        database.process().destroyForcibly();
+        database.process().onExit().join();
+    }
+
+    @Override
+    public void close() {
+        while (!opened.isEmpty()) {
+            Unchecked.run(opened.pop()::close);
+        }
+    }
+
+    /** Notes a port below those that the system hands to clients, so that none takes it while its server is dead. */
+    static int reservePort(Path server, String file) {
+        int port = IntStream.generate(() -> NEXT_PORT.addAndGet(3))
+                .filter(each -> !Ports.isOpen(each))
+                .findFirst()
+                .orElseThrow();
+        Unchecked.run(() -> PrivateFiles.write(PrivateFiles.directory(server).resolve(file), Integer.toString(port)));
+        return port;
+    }
+
+    private void join(String name, String databaseName, Path logs, String... command) {
+        var proxy = keep(new TcpProxy(databaseUrl().port()));
+        int port = reservePort(home, name);
+        var settings = Map.of(
+                "EVENKEEL_DATABASE", database.url().replaceAll(":\\d+\\?", ":" + proxy.port() + databaseName + "?"),
+                "EVENKEEL_BROKER", broker.url(),
+                "EVENKEEL_PORT", Integer.toString(port));
+        var jvm = keep(new Jvm(
+                name,
+                logs,
+                settings,
+                Stream.concat(Stream.of("-jar", JAR.toString()), Stream.of(command))
+                        .toList()));
+        members.add(new Member(jvm.start(), "http://" + Ports.LOOPBACK + ":" + port, proxy));
+    }
+
+    private <T extends AutoCloseable> T keep(T part) {
+        opened.push(part);
+        return part;
+    }
+}

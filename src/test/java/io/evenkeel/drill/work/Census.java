@@ -1,0 +1,64 @@
+package io.evenkeel.drill.work;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.evenkeel.drill.checker.History;
+import io.evenkeel.drill.checker.History.Account;
+import io.evenkeel.drill.checker.History.Order;
+import io.evenkeel.drill.checker.History.Product;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Reads the final state, as any client could. */
+public record Census(Caller shop, Caller relay, Writer writer, History history) {
+    /** The nodes' own word that nothing is in flight. It only says when to look, and is no part of the verdict. */
+    public boolean isQuiet() {
+        return statuses().allMatch(status -> Stream.concat(
+                        Stream.of(status.at("/outbox/backlog"), status.at("/outbox/parked")),
+                        status.findValues("lag").stream())
+                .allMatch(figure -> figure.isNumber() && figure.asLong() == 0));
+    }
+
+    public History.End take() {
+        var transfers = new ConcurrentHashMap<String, String>();
+        history.transfers.parallelStream().forEach(transfer -> {
+            var reply = shop.send("GET /transfers/" + transfer.id(), null);
+            transfers.put(
+                    transfer.id(), reply.ok() ? reply.body().path("status").asText() : "ABSENT");
+        });
+        return new History.End(
+                all("/orders", "id", Order.class),
+                all("/products", "sku", Product.class),
+                IntStream.range(0, Shopper.USERS)
+                        .mapToObj(i -> "user-" + i)
+                        .collect(toMap(user -> user, user -> shop.get("/users/" + user + "/points")
+                                .path("points")
+                                .asLong())),
+                all("/accounts", "id", Account.class),
+                transfers,
+                writer.committed(),
+                statuses()
+                        .mapToLong(status -> status.path("deadLetters").asLong())
+                        .sum());
+    }
+
+    private Stream<JsonNode> statuses() {
+        return Stream.of(shop, relay).map(caller -> caller.get("/admin/status"));
+    }
+
+    private <T> Map<String, T> all(String path, String key, Class<T> type) {
+        var all = new HashMap<String, T>();
+        for (var after = ""; after != null; ) {
+            var page = shop.get(path + "?limit=1000" + after);
+            page.path("items").forEach(item -> all.put(item.path(key).asText(), Caller.JSON.convertValue(item, type)));
+            after = page.path("next").isNull()
+                    ? null
+                    : "&after=" + page.path("next").asText();
+        }
+        return all;
+    }
+}
