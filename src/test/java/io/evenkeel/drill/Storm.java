@@ -48,10 +48,12 @@ final class Storm {
             if (alone) {
                 long to = System.nanoTime();
                 Pace.within(Duration.ofMinutes(1), () -> timings.undecidedBetween(from, to) == 0);
+                long back = from + Duration.ofMillis(LONG_ABSENCE_MILLIS).toNanos();
                 tell(String.format(
                         Locale.ROOT,
-                        "  the longest stall was %.1f s",
-                        timings.longestStall(from, to).toMillis() / 1e3));
+                        "  the longest stall was %.1f s, and on a node's return %.1f s",
+                        timings.longestStall(from, back).toMillis() / 1e3,
+                        timings.longestStall(back, to).toMillis() / 1e3));
             }
         }
     }

@@ -148,11 +148,15 @@ public record Client(String url, List<String> headers) {
 
     /** Sends the text as it is, for what no well-behaved client would send, and returns all of the answer. */
     public String raw(String request) {
+        return raw((request + "\r\nConnection: close\r\n\r\n").getBytes(UTF_8));
+    }
+
+    public String raw(byte[] request) {
         return Unchecked.get(() -> {
             try (var socket =
                     new Socket(InetAddress.getLoopbackAddress(), URI.create(url).getPort())) {
                 socket.setSoTimeout(30_000);
-                socket.getOutputStream().write((request + "\r\nConnection: close\r\n\r\n").getBytes(UTF_8));
+                socket.getOutputStream().write(request);
                 return new String(socket.getInputStream().readAllBytes(), UTF_8);
             }
         });

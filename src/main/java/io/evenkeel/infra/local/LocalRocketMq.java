@@ -113,8 +113,8 @@ public record LocalRocketMq(String url, NamesrvController nameServer, BrokerCont
                 Map.entry("maxTransferCountOnMessageInDisk", "500"),
                 Map.entry("maxTransferBytesOnMessageInMemory", Integer.toString(1 << 20)),
                 Map.entry("maxTransferBytesOnMessageInDisk", Integer.toString(1 << 20)),
-                // A frozen consumer loses its queues as soon as its node's shards.
-                Map.entry("channelExpiredTimeout", "8000"),
+                // The broker looks for silent clients every 10 s, so a frozen consumer loses its queues within 14 s.
+                Map.entry("channelExpiredTimeout", "4000"),
                 // It shares the cores with the shop, so a wait in its queues is no sign of overload.
                 Map.entry("brokerFastFailureEnable", "false"),
                 Map.entry("pullMessageThreadPoolNums", "2"),

@@ -3,6 +3,7 @@ package io.evenkeel.drill.stage;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.evenkeel.infra.local.Command;
+import io.evenkeel.support.Signal;
 import io.evenkeel.support.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,11 +72,11 @@ public final class Jvm implements AutoCloseable {
     }
 
     public void freeze() {
-        signal("STOP");
+        Signal.STOP.send(process.toHandle());
     }
 
     public void thaw() {
-        signal("CONT");
+        Signal.CONT.send(process.toHandle());
     }
 
     /** An outage gets a warning, so a line with ERROR is a bug. */
@@ -102,12 +103,5 @@ public final class Jvm implements AutoCloseable {
     private int awaitEnd() {
         Pace.until(name + " to end", () -> !process.isAlive());
         return process.exitValue();
-    }
-
-    private void signal(String signal) {
-        Unchecked.get(
-                () -> new ProcessBuilder("sh", "-c", "kill -s \"$0\" \"$1\"", signal, Long.toString(process.pid()))
-                        .start()
-                        .waitFor());
     }
 }

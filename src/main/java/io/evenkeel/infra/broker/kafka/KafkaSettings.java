@@ -122,9 +122,10 @@ public final class KafkaSettings {
         var properties = merge(PRODUCER_DEFAULTS, ProducerConfig.configNames());
         var config = new ProducerConfig(properties);
         // The client refuses to start with less than these two together.
-        properties.putIfAbsent(
-                "delivery.timeout.ms",
-                Math.toIntExact(config.getInt("request.timeout.ms") + config.getLong("linger.ms") + RETRY_MILLIS));
+        properties.putIfAbsent("delivery.timeout.ms", (int) Math.min(
+                Integer.MAX_VALUE,
+                (double) config.getInt("request.timeout.ms") + config.getLong("linger.ms") + RETRY_MILLIS));
+
         return properties;
     }
 

@@ -28,6 +28,7 @@ public final class RocketSettings {
     /** The client's own 30 s would leave a broker that has come back unused, and a dead consumer's queues unread, for that long. */
     private static final int REFRESH_MILLIS = 2_000;
 
+    private static final int HEARTBEAT_MILLIS = 1_000;
     private static final int LEAVE_MILLIS = 150;
 
     private final String nameServers;
@@ -71,7 +72,7 @@ public final class RocketSettings {
         // Clients of one name would share a connection, and count as one member of their group.
         client.setInstanceName(UUID.randomUUID().toString());
         client.setPollNameServerInterval(REFRESH_MILLIS);
-        client.setHeartbeatBrokerInterval(REFRESH_MILLIS);
+        client.setHeartbeatBrokerInterval(HEARTBEAT_MILLIS);
         if (user.containsKey(TLS_CA)) {
             // Left to itself the client trusts any certificate, and it has only these statics to say otherwise.
             TlsSystemConfig.tlsTestModeEnable = false;

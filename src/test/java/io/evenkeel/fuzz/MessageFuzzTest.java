@@ -1,0 +1,113 @@
+package io.evenkeel.fuzz;
+
+import static io.evenkeel.support.Waits.eventually;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.app.config.Service;
+import io.evenkeel.infra.data.Json;
+import io.evenkeel.shop.messages.Order;
+import io.evenkeel.shop.messages.Reply;
+import io.evenkeel.support.Client;
+import io.evenkeel.support.Orders;
+import io.evenkeel.support.TestBroker;
+import io.evenkeel.support.TestServers;
+import io.evenkeel.support.TestShop;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Whatever stands in a row or on a topic, it is handled or becomes a dead letter that names a cause, and the rest flows. */
+class MessageFuzzTest {
+    private final Mutator mutator = new Mutator();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"kafka", "rocketmq", "rabbitmq"})
+    void theHeadersAndNamesOfARow(String name) {
+        var broker =
+                switch (name) {
+                    case "kafka" -> TestServers.kafka();
+                    case "rocketmq" -> TestServers.rocketMq();
+                    default -> TestServers.rabbitMq();
+                };
+        try (var shop = new TestShop(broker, "outbox.retryMillis=1")) {
+            var api = shop.relay().client();
+            var topic = Client.unique("topic-");
+            var subscriber = shop.subscribe(topic);
+            var sql = shop.sql(Service.ORDERS).run("BEGIN");
+            var rows = new AtomicInteger();
+            Map.of(
+                            "headers",
+                            "{\"tenant\": \"a\", \"n\": 1, \"traceparent\": \"00-01\"}",
+                            "type",
+                            "Issued",
+                            "content_type",
+                            "text/plain",
+                            "message_id",
+                            "id-1")
+                    .forEach((column, valid) -> mutator.spoil(valid, column.equals("headers") ? 150 : 40)
+                            .filter(value -> column.equals("headers") || value.length() <= 128)
+                            .forEach(value -> sql.run(
+                                    "INSERT INTO outbox (topic, message_key, payload, %s) VALUES (?, ?, '1', %s)"
+                                            .formatted(
+                                                    column.equals("type") ? "type" : "type, " + column,
+                                                    column.equals("type") ? "?" : "'T', ?"),
+                                    topic,
+                                    "key-" + rows.incrementAndGet(),
+                                    value.getBytes(ISO_8859_1))));
+            sql.run("COMMIT");
+
+            eventually(() -> assertThat(subscriber.received().stream()
+                                    .map(TestBroker.Received::key)
+                                    .distinct()
+                                    .count()
+                            + api.status().number("/deadLetters"))
+                    .isEqualTo(rows.get()));
+            assertThat(api.get("/admin/dead-letters?limit=1000").each("error"))
+                    .isNotEmpty()
+                    .noneMatch(String::isBlank);
+        }
+    }
+
+    @Test
+    void whatAConsumerReads() {
+        try (var shop = new TestShop(TestServers.kafka())) {
+            var api = shop.start().client();
+            var sku = api.product(1_000_000);
+            var order = Orders.paying(
+                    Orders.of("ID", "ann", sku, Order.Status.PENDING, 1),
+                    api.account(1_000_000),
+                    Order.Payment.PENDING);
+            var sql = shop.sql(Service.ORDERS).run("BEGIN");
+            Map.of(
+                            Json.write(order).toString(), shop.topics().orders(),
+                            Json.write(order)
+                                            .toString()
+                                            .replace(
+                                                    "PENDING\",\"payment\":\"PENDING",
+                                                    "CONFIRMED\",\"payment\":\"PAID"),
+                                    shop.topics().orders(),
+                            Json.write(new Reply.PaymentDecided("ID", 1, true)).toString(),
+                                    shop.topics().replies())
+                    .forEach((valid, topic) -> mutator.spoil(valid, 80)
+                            .forEach(payload -> sql.run(
+                                    "INSERT INTO outbox (topic, message_key, type, payload, headers) VALUES (?, UUID(), 'T', ?, '{\"traceparent\": \"00-\"}')",
+                                    topic,
+                                    payload.replace("\"ID\"", '"' + Client.unique("") + '"')
+                                            .getBytes(ISO_8859_1))));
+            sql.run("COMMIT");
+
+            api.awaitQuiet();
+
+            assertThat(api.waiting()
+                            .place(Client.order("bob", api.product(1), 1))
+                            .text("/status"))
+                    .isEqualTo("CONFIRMED");
+            assertThat(api.get("/admin/dead-letters?limit=1000").each("error"))
+                    .isNotEmpty()
+                    .noneMatch(String::isBlank);
+        }
+    }
+}

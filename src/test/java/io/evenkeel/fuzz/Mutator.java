@@ -1,0 +1,111 @@
+package io.evenkeel.fuzz;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.List;
+import java.util.Random;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Spoils valid input in a few places, from a seed: with random bytes, and with the values that parsers most often get wrong. */
+final class Mutator {
+    /** {@code -Dfuzz.rounds=100} runs a hundred times as long, and {@code -Dfuzz.seed} goes other ways. */
+    private static final int ROUNDS = Integer.getInteger("fuzz.rounds", 1);
+
+    private static final List<String> NASTY = List.of(
+            "",
+            "0",
+            "-1",
+            "-0",
+            "1.5",
+            "1e400",
+            "2147483648",
+            "9223372036854775807",
+            "-9223372036854775808",
+            "9".repeat(1_200),
+            "null",
+            "true",
+            "[]",
+            "{}",
+            "[null]",
+            "\"\"",
+            "\"",
+            "'",
+            "\\",
+            "\\u0000",
+            "\\ud800",
+            "\0",
+            "\n",
+            "\t",
+            " ",
+            "%",
+            "%00",
+            "%0a",
+            "%2F",
+            "%c0%af",
+            "%ff",
+            "+",
+            "?",
+            "#",
+            "&",
+            "=",
+            "/",
+            "..",
+            ":",
+            "@",
+            ",",
+            ";",
+            "${x}",
+            "*a",
+            "&a",
+            "!!binary",
+            "<<",
+            "é",
+            "😀",
+            "\uFEFF",
+            "x".repeat(300),
+            "[".repeat(3_000),
+            "{\"a\":".repeat(1_500),
+            "0000-01-01T00:00:00Z",
+            "9999-12-31T23:59:60.999999999-23:59",
+            "2027-02-30T24:00:00Z",
+            "1969-12-31T23:59:59Z");
+
+    private static final Pattern TOKEN = Pattern.compile("\"[^\"]*\"|\\d{4}-[\\w:.-]+Z|[\\w.-]+");
+
+    private final Random random = new Random(Long.getLong("fuzz.seed", 7));
+
+    /** Some spoilt forms of {@code valid}, as bytes in ISO 8859-1. */
+    Stream<String> spoil(String valid, int count) {
+        return Stream.generate(() -> {
+                    var text = valid;
+                    for (int left = 1 + random.nextInt(2); left > 0; left--) {
+                        text = change(text);
+                    }
+                    return text;
+                })
+                .limit((long) count * ROUNDS);
+    }
+
+    private String change(String text) {
+        var tokens = TOKEN.matcher(text).results().toList();
+        var nasty = new String(NASTY.get(random.nextInt(NASTY.size())).getBytes(UTF_8), ISO_8859_1);
+        int at = random.nextInt(text.length() + 1);
+        int to = at + random.nextInt(Math.min(20, text.length() - at) + 1);
+        int kind = random.nextInt(10);
+        if (kind < 6 && !tokens.isEmpty()) {
+            var token = tokens.get(random.nextInt(tokens.size()));
+            return text.substring(0, token.start())
+                    + (kind < 2 && token.group().startsWith("\"") ? '"' + nasty + '"' : nasty)
+                    + text.substring(token.end());
+        }
+        return switch (kind) {
+            case 6 -> text.substring(0, at) + text.substring(to);
+            case 7 -> text.substring(0, to) + text.substring(at);
+            case 8 ->
+                text.substring(0, at) + (char) random.nextInt(256) + text.substring(Math.min(text.length(), at + 1));
+            default -> text.substring(0, at) + nasty + text.substring(at);
+        };
+    }
+}

@@ -1,0 +1,147 @@
+package io.evenkeel.fuzz;
+
+import static io.evenkeel.support.Client.order;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.support.Client;
+import io.evenkeel.support.Contract;
+import io.evenkeel.support.TestServers;
+import io.evenkeel.support.TestShop;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Whatever is sent, the answer comes, and is a success or a problem that names a cause: never a 500, and no 503 either. */
+class RequestFuzzTest {
+    private static final Map<String, String> QUERY = Map.of(
+            "limit",
+            "5",
+            "from",
+            "1",
+            "asOf",
+            "2027-01-01T00:00:00Z",
+            "since",
+            "2027-01-01T00:00:00Z",
+            "status",
+            "PENDING",
+            "source",
+            "outbox");
+
+    private final Mutator mutator = new Mutator();
+
+    @RegisterExtension
+    private final TestShop shop = new TestShop(TestServers.kafka(), "sampleData=true", "strategy=event-sourcing");
+
+    private Client api;
+    private String order;
+
+    @BeforeEach
+    void start() {
+        api = shop.start().client();
+        order = api.waiting().place(order("alice", "kettle", 1)).id();
+    }
+
+    @Test
+    void bodies() {
+        var further = Map.of(
+                "/orders", "{\"payWithinSeconds\":60,",
+                "/transfers/{id}", "{\"hold\":true,\"timeoutSeconds\":60,",
+                "/admin/dead-letters/replay",
+                        "{\"since\":\"2027-01-01T00:00:00Z\",\"error\":\"x\",\"source\":\"outbox\",");
+        for (var operation : Contract.OPERATIONS) {
+            if (!operation.exampleBody().isEmpty()) {
+                var valid = further.getOrDefault(operation.path(), "{")
+                        + operation.exampleBody().substring(1);
+                mutator.spoil(valid, 150)
+                        .forEach(body -> send(
+                                operation.method(), path(operation).replace("top-up-1", Client.unique("t")), "", body));
+            }
+        }
+
+        api.awaitQuiet();
+        assertThat(api.status().number("/deadLetters")).isZero();
+        assertThat(api.findings()).isEmpty();
+    }
+
+    @Test
+    void urls() {
+        for (var operation : Contract.OPERATIONS) {
+            var query = operation.parameters("query").stream()
+                    .map(parameter -> parameter.getString("name"))
+                    .filter(name -> !name.equals("after"))
+                    .map(name -> name + "=" + QUERY.getOrDefault(name, "alice"))
+                    .collect(joining("&"));
+            if (!query.isEmpty() || operation.path().contains("{")) {
+                mutator.spoil(path(operation) + (query.isEmpty() ? "" : "?" + query), 50)
+                        .forEach(url -> send(operation.method(), url, "", operation.exampleBody()));
+            }
+        }
+    }
+
+    @Test
+    void cursors() {
+        for (var list : List.of(
+                "/orders",
+                "/products",
+                "/accounts",
+                "/accounts/alice/events",
+                "/orders/" + order + "/events",
+                "/admin/dead-letters")) {
+            Stream.of("after:1", "after:outbox-1")
+                    .flatMap(cursor -> mutator.spoil(cursor, 30))
+                    .forEach(cursor -> send(
+                            "GET",
+                            list + "?after="
+                                    + Base64.getUrlEncoder()
+                                            .withoutPadding()
+                                            .encodeToString(cursor.getBytes(ISO_8859_1)),
+                            "",
+                            ""));
+        }
+    }
+
+    @Test
+    void headers() {
+        var body = order("alice", "teapot", 1).replace('\'', '"');
+        Stream.of(
+                        "Idempotency-Key: first",
+                        "Prefer: wait=1, respond-async",
+                        "Host: localhost:8080",
+                        "Origin: http://localhost",
+                        "Authorization: Bearer token",
+                        "traceparent: 00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01\r\ntracestate: shop=1")
+                .flatMap(header -> mutator.spoil(header.substring(header.indexOf(' ')), 60)
+                        .map(value -> header.substring(0, header.indexOf(' ')) + value))
+                .forEach(header -> send("POST", "/orders", header + "\r\n", body));
+
+        api.awaitQuiet();
+        assertThat(api.status().number("/outbox/parked")).isZero();
+    }
+
+    private String path(Contract.Operation operation) {
+        return operation.path().contains("/orders/")
+                ? operation.path().replace("{id}", order)
+                : operation.examplePath();
+    }
+
+    private void send(String method, String url, String header, String body) {
+        var usual = Stream.of("Host: localhost", "Idempotency-Key: " + UUID.randomUUID())
+                .filter(line -> !header.startsWith(line.substring(0, line.indexOf(':'))))
+                .collect(joining("\r\n"));
+        var request = "%s %s HTTP/1.1\r\nConnection: close\r\nContent-Length: %d\r\n%s\r\n%s\r\n%s"
+                .formatted(method, url, body.length(), usual, header, body);
+
+        var answer = api.raw(request.getBytes(ISO_8859_1));
+
+        assertThat(answer)
+                .as(request)
+                .matches("(?s)HTTP/1.\\d (20[01] .*|4\\d\\d .*application/problem\\+json.*\"detail\":\"[^\"].*)");
+    }
+}

@@ -1,0 +1,81 @@
+package io.evenkeel.fuzz;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.evenkeel.app.config.BadSetting;
+import io.evenkeel.app.config.Settings;
+import io.evenkeel.app.config.Sources;
+import io.evenkeel.support.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Settings are taken, or refused in words, and a refusal never quotes a password. */
+class SettingsFuzzTest {
+    private static final String PASSWORD = "hunter2";
+
+    private final Mutator mutator = new Mutator();
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+            database                   | mysql://root:hunter2@db.example.com:3306?sslMode=REQUIRED
+            databases.stock            | mysql://root:hunter2@[::1]:3306/stock
+            broker                     | kafka://a.example.com:9092,b.example.com:9092
+            broker                     | amqps://guest:hunter2@mq.example.com:5671/shop
+            brokerProperties.linger.ms | 5
+            port                       | 8080
+            host                       | 127.0.0.1
+            data                       | ./data
+            namespace                  | shop
+            tls.key                    | key.pem
+            """)
+    void values(String key, String valid) {
+        mutator.spoil(valid, 200).forEach(value -> {
+            var options = new HashMap<>(Map.of("database", "local", "broker", "kafka"));
+            options.put(key, value);
+            assertTakenOrRefused(
+                    value,
+                    () -> new Sources(null, Map.of(), options),
+                    value.matches("(?s)\\w+://\\w+:" + PASSWORD + "@.*"));
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+            conf.yaml | port: 8080\\ninstances:\\n  order: 2\\noutbox: {pollMillis: 50}\\nsampleData: true
+            conf.json | {"port": 8080, "instances": {"order": 2}, "sampleData": true}
+            """)
+    void files(String name, String valid, @TempDir Path home) {
+        mutator.spoil(valid.translateEscapes(), 250).forEach(text -> {
+            var file = Unchecked.get(() -> Files.writeString(home.resolve(name), text, ISO_8859_1));
+            assertTakenOrRefused(text, () -> new Sources(file, Map.of(), Map.of()), false);
+        });
+    }
+
+    private static void assertTakenOrRefused(String input, Supplier<Sources> sources, boolean hasPassword) {
+        var failure = catchThrowable(() -> Settings.ofShop(sources.get()));
+        if (failure != null) {
+            assertThat(failure)
+                    .as(input)
+                    .isInstanceOf(BadSetting.class)
+                    .message()
+                    .isNotBlank();
+            assertThat(hasPassword && failure.getMessage().contains(PASSWORD))
+                    .as("%s for %s", failure, input)
+                    .isFalse();
+        }
+    }
+}
