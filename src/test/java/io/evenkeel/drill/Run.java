@@ -83,13 +83,15 @@ record Run(String strategy, String broker, long seed, Duration length, List<Faul
     private List<Violation> judge(Census census, boolean throughOutbox) {
         out.println("  The faults are over. Waiting for the work to come to rest, and checking");
         long deadline = System.nanoTime() + TO_REST.toNanos();
-        while (true) {
+        for (boolean wasFinal = false; ; ) {
             Pace.within(Duration.ofNanos(deadline - System.nanoTime()), census::isQuiet);
+            boolean lastLook = wasFinal || System.nanoTime() - deadline > 0;
+            wasFinal = census.isFinal();
             var violations = Checker.check(census.history(), census.take(), throughOutbox);
-            if (violations.isEmpty() || System.nanoTime() - deadline > 0) {
+            if (violations.isEmpty() || lastLook) {
                 return violations;
             }
-            Pace.sleep(1_500);
+            Pace.sleep(3_000);
         }
     }
 }

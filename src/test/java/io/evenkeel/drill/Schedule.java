@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 
-/** Rounds of one to three overlapping faults, from a seed. It deals from a shuffled deck, so every kind comes once before any comes twice. */
+/** Rounds of up to four overlapping faults, from a seed. It deals from a shuffled deck, so every kind comes once before any comes twice. */
 final class Schedule {
     /** {@code victim} is one of the three nodes, or the relay. */
     record Blow(Fault fault, int victim, long delayMillis, long seed) {}
@@ -29,7 +29,7 @@ final class Schedule {
         }
         var victims = new ArrayList<>(oneAtATime ? List.of(0, 1, 2) : List.of(0, 1, 2, 3));
         Collections.shuffle(victims, random);
-        int size = oneAtATime ? 1 : List.of(1, 2, 2, 3, 3).get(random.nextInt(5));
+        int size = oneAtATime ? 1 : List.of(1, 3, 4, 4, 4).get(random.nextInt(5));
         var round = new ArrayList<Blow>();
         for (var fault : List.copyOf(deck)) {
             if (round.size() < size

@@ -23,6 +23,14 @@ public record Census(Caller shop, Caller relay, Writer writer, History history) 
                 .allMatch(figure -> figure.isNumber() && figure.asLong() == 0));
     }
 
+    /** The nodes' word that the reconciler has nothing left to look at, so that waiting longer would mend nothing. */
+    public boolean isFinal() {
+        var agreement = shop.get("/admin/status").path("agreement");
+        return isQuiet()
+                && agreement.path("oldestSeconds").asDouble(1) == 0
+                && agreement.path("overdue").asLong(1) == 0;
+    }
+
     public History.End take() {
         var transfers = new ConcurrentHashMap<String, String>();
         history.transfers.parallelStream().forEach(transfer -> {
