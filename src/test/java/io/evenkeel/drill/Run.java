@@ -44,7 +44,7 @@ record Run(String strategy, String broker, long seed, Duration length, List<Faul
         var logs = Path.of("target/drill", strategy + "-" + broker + "-" + seed).toAbsolutePath();
         Unchecked.run(() -> PrivateFiles.deleteTree(logs));
         out.printf("%n%s on %s: starting a database, the broker, three nodes and a relay%n", strategy, broker);
-        try (var stage = new Stage()) {
+        try (var stage = new Stage(/* binaryLog= */ seed % 2 == 1)) {
             stage.open(strategy, broker, Unchecked.get(() -> Files.createDirectories(logs)));
             return play(stage, new History(), new Timings());
         }
@@ -64,7 +64,7 @@ record Run(String strategy, String broker, long seed, Duration length, List<Faul
             storm.rage();
             crowd.finish();
             long ended = System.nanoTime();
-            var violations = judge(new Census(shop, relay, writer, history), throughOutbox);
+            var violations = judge(new Census(shop, relay, writer, history), subscriber, throughOutbox);
             return new Result(
                     this,
                     storm.faults(),
@@ -79,19 +79,11 @@ record Run(String strategy, String broker, long seed, Duration length, List<Faul
         }
     }
 
-    /** Agreement is eventual, so a violation counts only if it outlasts the time to come to rest. */
-    private List<Violation> judge(Census census, boolean throughOutbox) {
+    /** There is one look, once nothing more is to come. What has not come to rest by then is lost. */
+    private List<Violation> judge(Census census, Subscriber subscriber, boolean throughOutbox) {
         out.println("  The faults are over. Waiting for the work to come to rest, and checking");
-        long deadline = System.nanoTime() + TO_REST.toNanos();
-        for (boolean wasFinal = false; ; ) {
-            Pace.within(Duration.ofNanos(deadline - System.nanoTime()), census::isQuiet);
-            boolean lastLook = wasFinal || System.nanoTime() - deadline > 0;
-            wasFinal = census.isFinal();
-            var violations = Checker.check(census.history(), census.take(), throughOutbox);
-            if (violations.isEmpty() || lastLook) {
-                return violations;
-            }
-            Pace.sleep(3_000);
-        }
+        Pace.within(TO_REST, census::isAtRest);
+        subscriber.finish();
+        return Checker.check(census.history(), census.take(), throughOutbox);
     }
 }

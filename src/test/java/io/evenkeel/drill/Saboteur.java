@@ -22,6 +22,9 @@ record Saboteur(Stage stage, Subscriber subscriber, History history, Timings tim
     private static final List<String> KINDS = List.of(
             "order", "outbox-poller", "stock-consumer", "points-consumer", "ledger", "broker-publisher", "http");
 
+    /** How long an earlier fault may have kept a half message without its verdict. */
+    private static final Duration HALF_MESSAGES_OPEN = Duration.ofSeconds(30);
+
     /** Each of these travels with its COMMIT. */
     private static final List<String> WRITES = List.of(
             "INSERT INTO `orders`",
@@ -31,12 +34,12 @@ record Saboteur(Stage stage, Subscriber subscriber, History history, Timings tim
             "INSERT INTO events",
             "DELETE sent");
 
-    /** Returns once it is undone. {@code downMillis} is how long a dead node stays away. */
-    void strike(Schedule.Blow blow, long downMillis) {
+    /** Returns once it is undone, with whether it struck: an idle node may send no COMMIT. {@code downMillis} is how long a dead node stays away. */
+    boolean strike(Schedule.Blow blow, long downMillis) {
         var random = new Random(blow.seed());
         var victim = stage.members().get(blow.victim());
         var broker = stage.broker();
-        switch (blow.fault()) {
+        return switch (blow.fault()) {
             case KILL_NODE ->
                 meanwhile(victim.jvm()::kill, downMillis + random.nextInt(3_000), () -> victim.jvm()
                         .start()
@@ -49,63 +52,72 @@ record Saboteur(Stage stage, Subscriber subscriber, History history, Timings tim
                 meanwhile(
                         victim.jvm()::freeze, Math.max(downMillis, 9_000) + random.nextInt(3_000), victim.jvm()::thaw);
             case ROLLING_RESTART ->
-                stage.nodes()
-                        .forEach(node -> meanwhile(
+                stage.nodes().stream()
+                        .allMatch(node -> meanwhile(
                                 node.jvm()::stop, 0, () -> node.jvm().start().awaitReady()));
-            case SCALE -> scaleAtRandom(victim, blow.victim() == 0, random);
+            case SCALE -> scaleAtRandom(victim, blow.victim() % 3 == 0, random);
             case CUT_DATABASE ->
                 meanwhile(victim.toDatabase()::cut, 1_000 + random.nextInt(9_000), victim.toDatabase()::heal);
             case STALL_DATABASE ->
                 meanwhile(victim.toDatabase()::stall, 2_000 + random.nextInt(10_000), victim.toDatabase()::heal);
             case DROP_COMMITS -> dropCommits(victim.toDatabase());
             case SLOW_COMMIT ->
-                meanwhile(
-                        () -> {
-                            var unused = victim.toDatabase()
-                                    .trap(
-                                            blow.victim() < 3 ? WRITES.get(0) : "DELETE sent",
-                                            TcpProxy.Fault.DELAY_AND_DROP);
-                        },
-                        5_000 + random.nextInt(2_000),
-                        victim.toDatabase()::heal);
+                slowCommit(victim.toDatabase(), blow.victim() < 3 ? WRITES.get(0) : "DELETE sent", random);
+
             case KILL_DATABASE -> meanwhile(stage::killDatabase, random.nextInt(3_000), stage::startDatabase);
             case REFUSE_MESSAGES -> refuseMessages(random);
             case KILL_BROKER -> meanwhile(broker::kill, 1_000 + random.nextInt(2_000), broker::start);
             case CUT_BROKER -> meanwhile(broker.proxy()::cut, 3_000 + random.nextInt(6_000), broker.proxy()::heal);
             case STALL_BROKER -> meanwhile(broker.proxy()::stall, 3_000 + random.nextInt(8_000), broker.proxy()::heal);
             case WIPE_BROKER -> wipe(broker);
-        }
+        };
     }
 
-    private static void meanwhile(Runnable fault, long millis, Runnable undo) {
+    private static boolean meanwhile(Runnable fault, long millis, Runnable undo) {
         fault.run();
         Pace.sleep(millis);
         undo.run();
+        return true;
     }
 
-    /** The first node keeps one of each kind, so that the work always has somewhere to go. */
-    private static void scaleAtRandom(Member victim, boolean keepOne, Random random) {
+    /** The first node and the relay keep one of each kind, so that the work always has somewhere to go. */
+    private static boolean scaleAtRandom(Member victim, boolean keepOne, Random random) {
+        boolean any = false;
         for (int i = 0; i < 6; i++) {
-            scale(victim, KINDS.get(random.nextInt(KINDS.size())), Math.max(keepOne ? 1 : 0, random.nextInt(4)));
+            any |= scale(victim, KINDS.get(random.nextInt(KINDS.size())), Math.max(keepOne ? 1 : 0, random.nextInt(4)));
             Pace.sleep(random.nextInt(500));
         }
+        return any;
     }
 
-    private static void scale(Member member, String kind, int count) {
-        Caller.once(member.url(), "PUT /admin/instances/" + kind, Map.of("instances", count));
+    private static boolean scale(Member member, String kind, int count) {
+        return Caller.once(member.url(), "PUT /admin/instances/" + kind, Map.of("instances", count))
+                .filter(answer -> answer.statusCode() == 200)
+                .isPresent();
     }
 
-    private static void dropCommits(TcpProxy proxy) {
+    private static boolean dropCommits(TcpProxy proxy) {
+        boolean any = false;
         for (var write : WRITES) {
-            var sprung = proxy.trap(write, TcpProxy.Fault.DROP_BEFORE_ANSWER);
-            Pace.within(Duration.ofMillis(700), sprung::isDone);
+            any |= Pace.within(Duration.ofMillis(700), proxy.trap(write, TcpProxy.Fault.DROP_BEFORE_ANSWER)::isDone);
         }
         proxy.heal();
+        return any;
     }
 
-    private void refuseMessages(Random random) {
+    private static boolean slowCommit(TcpProxy proxy, String write, Random random) {
+        var sprung = proxy.trap(write, TcpProxy.Fault.DELAY_AND_DROP);
+        Pace.sleep(5_000 + random.nextInt(2_000));
+        proxy.heal();
+        return sprung.isDone();
+    }
+
+    private boolean refuseMessages(Random random) {
         try (var writer = new Writer(stage.databaseUrl(), history, random)) {
-            meanwhile(() -> IntStream.range(0, 3).forEach(i -> writer.writeUnfit()), 2_000, writer::mend);
+            boolean any = IntStream.range(0, 4).filter(i -> writer.writeUnfit()).count() > 0;
+            Pace.sleep(2_000);
+            writer.mend();
+            return any;
         }
     }
 
@@ -113,11 +125,12 @@ record Saboteur(Stage stage, Subscriber subscriber, History history, Timings tim
      * The consumers of stock and points are off for a second first, so that there is much to lose. The subscriber gets to read all
      * that the broker has, with the senders frozen, so that whatever it lacks in the end is the product's fault.
      */
-    private void wipe(StagedBroker broker) {
+    private boolean wipe(StagedBroker broker) {
         IntConsumer consumers = count -> stage.nodes().parallelStream().forEach(node -> {
             scale(node, "stock-consumer", count);
             scale(node, "points-consumer", count);
         });
+        long since = System.nanoTime() - HALF_MESSAGES_OPEN.toNanos();
         consumers.accept(0);
         Pace.sleep(1_000);
         stage.members().forEach(member -> member.jvm().freeze());
@@ -130,7 +143,8 @@ record Saboteur(Stage stage, Subscriber subscriber, History history, Timings tim
         subscriber.start();
         consumers.accept(1);
         if (!throughOutbox) {
-            history.placements.forEach(placement -> history.wiped.add(placement.orderId()));
+            history.wiped.addAll(timings.acceptedSince(since));
         }
+        return true;
     }
 }

@@ -40,10 +40,11 @@ final class Storm {
         while (System.nanoTime() - started < run.length().toNanos()) {
             var round = schedule.next();
             long from = System.nanoTime();
-            round.stream()
-                    .map(blow -> Pace.beside(() -> strike(blow, round.size() == 1, alone ? LONG_ABSENCE_MILLIS : 0)))
-                    .toList()
-                    .forEach(CompletableFuture::join);
+            CompletableFuture.allOf(round.stream()
+                            .map(blow ->
+                                    Pace.beside(() -> strike(blow, round.size() == 1, alone ? LONG_ABSENCE_MILLIS : 0)))
+                            .toArray(CompletableFuture<?>[]::new))
+                    .join();
             Pace.sleep(CALM_MILLIS);
             if (alone) {
                 long to = System.nanoTime();
@@ -69,10 +70,10 @@ final class Storm {
 
     private void strike(Schedule.Blow blow, boolean nothingElse, long downMillis) {
         Pace.sleep(blow.delayMillis());
-        faults.incrementAndGet();
+
         tell(blow.fault().describe(saboteur.stage().members().get(blow.victim()).jvm()));
         long from = System.nanoTime();
-        saboteur.strike(blow, downMillis);
+        faults.addAndGet(saboteur.strike(blow, downMillis) ? 1 : 0);
         if (blow.fault().takesTheBrokerDown()) {
             // Without the edges, where the broker was not down yet or was up already.
             long edge = Duration.ofMillis(700).toNanos();

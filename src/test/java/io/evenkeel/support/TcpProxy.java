@@ -1,5 +1,6 @@
 package io.evenkeel.support;
 
+import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.evenkeel.infra.local.Ports;
@@ -42,6 +43,7 @@ public final class TcpProxy implements AutoCloseable {
     private final Set<NetSocket> sockets = ConcurrentHashMap.newKeySet();
     private final AtomicReference<Trap> trap = new AtomicReference<>();
     private final Queue<Supplier<Future<Void>>> delayed = new ConcurrentLinkedQueue<>();
+    private volatile int delayMillis;
     private volatile boolean stalled;
     private volatile boolean refusing;
 
@@ -67,6 +69,11 @@ public final class TcpProxy implements AutoCloseable {
         var set = new Trap(text, fault, new CompletableFuture<>());
         trap.set(set);
         return set.sprung();
+    }
+
+    /** Each request takes that much longer to reach the server. */
+    public void delay(int millis) {
+        delayMillis = millis;
     }
 
     /** Connections stay open, and carry nothing. */
@@ -104,6 +111,7 @@ public final class TcpProxy implements AutoCloseable {
 
     private void link(NetSocket front, NetSocket back) {
         var sprung = new AtomicReference<Trap>();
+        var onTheWay = new AtomicReference<Future<?>>(succeededFuture());
         front.handler(bytes -> {
             var set = trap.get();
             if (set != null && bytes.toString(ISO_8859_1).contains(set.text()) && trap.compareAndSet(set, null)) {
@@ -118,6 +126,9 @@ public final class TcpProxy implements AutoCloseable {
             }
             if (sprung.get() != null && sprung.get().fault() == Fault.LOSE_REQUEST) {
                 sprung.get().sprung().complete(null);
+            } else if (delayMillis > 0) {
+                onTheWay.set(Future.all(onTheWay.get(), TestServers.VERTX.timer(delayMillis))
+                        .onSuccess(ignored -> back.write(bytes)));
             } else {
                 back.write(bytes);
             }

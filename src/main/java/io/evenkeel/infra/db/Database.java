@@ -105,9 +105,10 @@ public final class Database implements Session {
         });
     }
 
-    /** Completes once all that has been read so far is on disk. */
-    public Future<Void> flush() {
-        return write(nothing -> {});
+    /** The same as {@link #runAll}, but what the statements have read is on disk by the time it is given. */
+    public Future<List<RowSet<Row>>> runAllFlushed(List<Sql> statements) {
+        return runAll(
+                Stream.concat(statements.stream(), Stream.of(barrier.write())).toList());
     }
 
     /** Succeeds if the server answers and takes writes. */

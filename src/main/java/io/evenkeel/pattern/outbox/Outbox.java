@@ -84,18 +84,17 @@ public record Outbox(String table) {
         return new DeadLetterTable("outbox", database, parked(), Optional.of(behind), Sql.name("holds"));
     }
 
-    /** For a database that has this outbox. It lengthens a lease by a microsecond. */
+    /** For a database that has this outbox. */
     public Barrier barrier() {
-        return barrier(0);
+        return barrier(Barrier.IS_NEEDED);
     }
 
-    /** Each poller takes a shard of its own, and so waits for no other. */
-    Barrier barrier(int shard) {
+    /** It moves the time of a member that has long expired, and so holds up no poller. */
+    Barrier barrier(Sql when) {
         return new Barrier(Sql.of(
-                "UPDATE ? SET expires_at = expires_at + INTERVAL 1 MICROSECOND WHERE shard = ? AND ?",
-                Sql.name(table + "_leases"),
-                shard,
-                Barrier.IS_NEEDED));
+                "INSERT INTO ? (owner, expires_at) SELECT '', '2000-01-01' FROM DUAL WHERE ? ON DUPLICATE KEY UPDATE expires_at = expires_at + INTERVAL 1 MICROSECOND",
+                Sql.name(table + "_members"),
+                when));
     }
 
     Sql name() {

@@ -45,6 +45,7 @@ final class Scanner {
     private final Outbox outbox;
     private int limit = MIN_ROWS;
     private boolean cutShort;
+    private boolean needsBarrier;
 
     Scanner(Database database, Outbox outbox) {
         this.database = database;
@@ -71,13 +72,18 @@ final class Scanner {
                 "SELECT EXISTS (SELECT 1 FROM ? FORCE INDEX (by_key) WHERE holds = TRUE), ?",
                 outbox.parked(),
                 Barrier.IS_NEEDED);
-        return database.runAll(List.of(oldest, circumstances))
+        var barrier = outbox.barrier(Sql.of("EXISTS (SELECT 1 FROM ?)", outbox.partitions(shards)))
+                .write();
+        return Contention.retrying(() -> database.runAll(
+                        needsBarrier ? List.of(oldest, circumstances, barrier) : List.of(oldest, circumstances)))
                 .compose(results -> {
                     var found = results.get(1).iterator().next();
-                    return complete(results.get(0).stream().toList(), shards)
-                            .compose(rows ->
-                                    rows.isEmpty() || found.getLong(1) == 0 ? succeededFuture(rows) : onceOnDisk(rows))
-                            .map(rows -> new Batch(rows, found.getLong(0) > 0));
+                    boolean guarded = needsBarrier;
+                    needsBarrier = found.getLong(1) > 0;
+                    return needsBarrier && !guarded
+                            ? scan(shards)
+                            : complete(results.get(0).stream().toList(), shards)
+                                    .map(rows -> new Batch(rows, found.getLong(0) > 0));
                 })
                 .onFailure(ignored -> limit = Math.max(1, limit / 4));
     }
@@ -94,12 +100,6 @@ final class Scanner {
     /** Sizes the next scan by how many rows the last batch got done, so that the server reads little that is not used. */
     void adjustTo(int rowsDone) {
         limit = Math.min(MAX_ROWS, cutShort ? 2 * rowsDone + 1 : Math.max(MIN_ROWS, 4 * rowsDone));
-    }
-
-    private Future<List<OutboxRow>> onceOnDisk(List<OutboxRow> rows) {
-        return Contention.retrying(
-                        () -> database.run(outbox.barrier(rows.get(0).shard()).write()))
-                .map(rows);
     }
 
     private Future<List<OutboxRow>> complete(List<Row> scanned, Set<Integer> shards) {

@@ -58,12 +58,10 @@ final class Fence {
                 attempt,
                 isAlive(attempt));
         var outcome = Sql.of("SELECT outcome FROM fences WHERE born = ? AND id = ?", birth(attempt), attempt);
-        return database.runAll(List.of(bar, outcome))
-                .map(results -> results.get(1).stream()
-                        .findFirst()
-                        .map(row -> row.getString(0).equals("COMMITTED") ? Verdict.COMMIT : Verdict.ROLL_BACK)
-                        .orElse(Verdict.UNKNOWN))
-                .compose(verdict -> database.flush().map(verdict));
+        return database.runAllFlushed(List.of(bar, outcome)).map(results -> results.get(1).stream()
+                .findFirst()
+                .map(row -> row.getString(0).equals("COMMITTED") ? Verdict.COMMIT : Verdict.ROLL_BACK)
+                .orElse(Verdict.UNKNOWN));
     }
 
     /** Deletes some old rows, and returns whether there may be more. */

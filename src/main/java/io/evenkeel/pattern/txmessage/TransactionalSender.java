@@ -1,5 +1,7 @@
 package io.evenkeel.pattern.txmessage;
 
+import static io.vertx.core.Future.succeededFuture;
+
 import io.evenkeel.infra.async.Loop;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Shutdown;
@@ -11,6 +13,7 @@ import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.broker.Subscription;
 import io.evenkeel.infra.db.Contention;
 import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Session;
 import io.evenkeel.infra.db.Transaction;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -20,7 +23,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** Makes a local transaction and its messages atomic through the broker's half messages, and answers its check-backs. */
 public final class TransactionalSender {
@@ -67,10 +69,12 @@ public final class TransactionalSender {
     }
 
     /** Decides, sends the halves, and commits. After a conflict it decides again, under a new id and with new halves. */
-    public <T> Future<T> commit(Supplier<Future<Attempt<T>>> decide) {
-        return Contention.retrying(() -> decide.get()
+    public <T> Future<T> commit(Function<Session, Future<Attempt<T>>> decide) {
+        return Contention.retrying(() -> decide.apply(database)
+                // With nothing to write it is read once more, in a transaction, whose commit passes the barrier.
                 .compose(attempt ->
-                        attempt.messages().isEmpty() ? database.flush().map(attempt.result()) : run(attempt)));
+                        attempt.messages().isEmpty() ? database.attempt(decide::apply) : succeededFuture(attempt))
+                .compose(attempt -> attempt.messages().isEmpty() ? succeededFuture(attempt.result()) : run(attempt)));
     }
 
     /** Completes once the broker has first been reached. */

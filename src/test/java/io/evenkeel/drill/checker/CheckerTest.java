@@ -141,6 +141,10 @@ class CheckerTest {
                         "plenty in stock",
                         run -> run.orders.put(
                                 "o", new Order("o", "ann", ITEMS, "CANCELLED", "UNPAID", "OUT_OF_STOCK", 5, null))),
+                bad("G5 OTHER", "plenty of money", run -> {
+                    run.accounts.put("ann", new Account(1_000_000_000, 0, false));
+                    run.orders.put("o", version(4, "CONFIRMED", "DECLINED"));
+                }),
                 bad("G6 LOST", "never settled", run -> run.orders.put("o", VERSIONS.get(2))),
                 bad("G7 OTHER", "500", run -> run.history.improper.add("500")),
                 bad("G7 OTHER", "while the broker was down", run -> run.history.acceptedWithoutBroker.add(0L)));

@@ -2,6 +2,8 @@ package io.evenkeel.drill.checker;
 
 import static io.evenkeel.drill.checker.Violation.unlessEqual;
 import static io.evenkeel.drill.checker.Violation.when;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.drill.checker.History.Account;
 import io.evenkeel.drill.checker.History.Order;
@@ -9,11 +11,15 @@ import io.evenkeel.drill.checker.History.Product;
 import io.evenkeel.drill.checker.Violation.Kind;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Stock, points and money are just what the orders and transfers that stand come to. */
 record TotalChecks(History history, History.End end) {
+    /** No run moves this much, so an account that ends with it has always had enough. */
+    private static final long PLENTY = 500_000_000;
+
     Stream<Violation> all() {
         return Stream.of(stock(), points(), money()).flatMap(Function.identity());
     }
@@ -82,18 +88,35 @@ record TotalChecks(History history, History.End end) {
                         5,
                         Kind.LOST,
                         "The order " + order.id() + " was never refunded"));
-        return Stream.concat(keptMoney, balances.keySet().stream().flatMap(id -> {
-            var account = end.accounts().getOrDefault(id, new Account(0, 0, false));
-            return Stream.of(
-                            unlessEqual(5, "The balance of " + id, balances.get(id), account.balance()),
-                            unlessEqual(5, "What is frozen of " + id, frozen.getOrDefault(id, 0L), account.frozen()),
-                            when(
-                                    !account.overdraft() && account.balance() < account.frozen(),
-                                    5,
-                                    Kind.OVERSOLD,
-                                    id + " is overdrawn"))
-                    .flatMap(Function.identity());
-        }));
+        var rich = end.accounts().keySet().stream()
+                .filter(id -> requireNonNull(end.accounts().get(id)).balance() > PLENTY)
+                .collect(toSet());
+        var refusedForNothing = Stream.concat(
+                        end.orders().values().stream()
+                                .filter(order -> order.payment().equals("DECLINED")
+                                        && rich.contains(order.attempt().account())),
+                        history.transfers.stream()
+                                .filter(transfer ->
+                                        transfer.mayBe().equals(Set.of("ABSENT")) && rich.contains(transfer.from())))
+                .map(refused -> new Violation(5, Kind.OTHER, refused + " was refused, with plenty of money"));
+        return Stream.concat(
+                Stream.concat(keptMoney, refusedForNothing),
+                balances.keySet().stream().flatMap(id -> {
+                    var account = end.accounts().getOrDefault(id, new Account(0, 0, false));
+                    return Stream.of(
+                                    unlessEqual(5, "The balance of " + id, balances.get(id), account.balance()),
+                                    unlessEqual(
+                                            5,
+                                            "What is frozen of " + id,
+                                            frozen.getOrDefault(id, 0L),
+                                            account.frozen()),
+                                    when(
+                                            !account.overdraft() && account.balance() < account.frozen(),
+                                            5,
+                                            Kind.OVERSOLD,
+                                            id + " is overdrawn"))
+                            .flatMap(Function.identity());
+                }));
     }
 
     private static void move(Map<String, Long> balances, String from, String to, long amount) {

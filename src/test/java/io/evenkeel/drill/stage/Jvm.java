@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 
 /** A Java program in a process of its own, which can be killed, frozen and started again. Each start has a log of its own. */
 public final class Jvm implements AutoCloseable {
-    /** Six JVMs share the machine and start again and again, so they are told to compile quickly rather than well. */
-    private static final List<String> FLAGS =
+    /** A drill's six JVMs share the machine and start again and again, so they are told to compile quickly rather than well. */
+    static final List<String> QUICK_TO_START =
             List.of("-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError");
 
     private final String name;
@@ -25,11 +25,11 @@ public final class Jvm implements AutoCloseable {
     private final List<Path> allLogs = new CopyOnWriteArrayList<>();
     private volatile Process process;
 
-    Jvm(String name, Path logs, Map<String, String> environment, List<String> arguments) {
+    public Jvm(String name, Path logs, Map<String, String> environment, List<String> flags, List<String> arguments) {
         this.name = name;
         this.logs = logs;
         this.environment = environment;
-        this.arguments = arguments;
+        this.arguments = Stream.concat(flags.stream(), arguments.stream()).toList();
     }
 
     /** Returns at once. */
@@ -37,14 +37,8 @@ public final class Jvm implements AutoCloseable {
         var java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         var log = logs.resolve(name.replace(' ', '-') + "." + (allLogs.size() + 1) + ".log");
         allLogs.add(log);
-        process =
-                Unchecked.get(new Command(
-                        Stream.of(List.of(java), FLAGS, arguments)
-                                .flatMap(List::stream)
-                                .toList(),
-                        environment,
-                        logs,
-                        log)::start);
+        process = Unchecked.get(new Command(
+                Stream.of(List.of(java), arguments).flatMap(List::stream).toList(), environment, logs, log)::start);
         return this;
     }
 
@@ -69,6 +63,10 @@ public final class Jvm implements AutoCloseable {
     public void kill() {
         process.destroyForcibly();
         awaitEnd();
+    }
+
+    public long pid() {
+        return process.pid();
     }
 
     public void freeze() {

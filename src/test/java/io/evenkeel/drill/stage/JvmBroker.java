@@ -32,6 +32,7 @@ final class JvmBroker implements StagedBroker {
                 kind,
                 logs,
                 Map.of(),
+                Jvm.QUICK_TO_START,
                 List.of(
                         "-cp",
                         Stage.JAR

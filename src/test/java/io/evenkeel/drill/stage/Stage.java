@@ -34,12 +34,16 @@ public final class Stage implements AutoCloseable {
     public record Member(Jvm jvm, String url, TcpProxy toDatabase) {}
 
     private final Path home;
+    private final String[] databaseOptions;
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
     private final List<Member> members = new ArrayList<>();
     private volatile LocalDatabase database;
     private StagedBroker broker;
 
-    public Stage() {
+    public Stage(boolean binaryLog) {
+        this.databaseOptions = binaryLog
+                ? new String[] {"--log-bin=binlog", "--binlog-format=ROW", "--sync-binlog=1", "--server-id=1"}
+                : new String[0];
         this.home = Unchecked.get(() -> Files.createTempDirectory(TestServers.HOME, "drill"));
         opened.push(() -> PrivateFiles.deleteTree(home));
     }
@@ -78,7 +82,7 @@ public final class Stage implements AutoCloseable {
     }
 
     public void startDatabase() {
-        database = TestServers.startDatabase(home.resolve("database"));
+        database = TestServers.startDatabase(home.resolve("database"), databaseOptions);
     }
 
     public void killDatabase() {
@@ -89,7 +93,11 @@ public final class Stage implements AutoCloseable {
     @Override
     public void close() {
         while (!opened.isEmpty()) {
-            Unchecked.run(opened.pop()::close);
+            try {
+                opened.pop().close();
+            } catch (Exception e) {
+                System.err.println("A part of the drill did not stop: " + e);
+            }
         }
     }
 
@@ -114,6 +122,7 @@ public final class Stage implements AutoCloseable {
                 name,
                 logs,
                 settings,
+                Jvm.QUICK_TO_START,
                 Stream.concat(Stream.of("-jar", JAR.toString()), Stream.of(command))
                         .toList()));
         members.add(new Member(jvm.start(), "http://" + Ports.LOOPBACK + ":" + port, proxy));

@@ -8,6 +8,7 @@ import io.evenkeel.drill.checker.History.Account;
 import io.evenkeel.drill.checker.History.Order;
 import io.evenkeel.drill.checker.History.Product;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
@@ -15,20 +16,19 @@ import java.util.stream.Stream;
 
 /** Reads the final state, as any client could. */
 public record Census(Caller shop, Caller relay, Writer writer, History history) {
-    /** The nodes' own word that nothing is in flight. It only says when to look, and is no part of the verdict. */
-    public boolean isQuiet() {
-        return statuses().allMatch(status -> Stream.concat(
-                        Stream.of(status.at("/outbox/backlog"), status.at("/outbox/parked")),
-                        status.findValues("lag").stream())
-                .allMatch(figure -> figure.isNumber() && figure.asLong() == 0));
-    }
-
-    /** The nodes' word that the reconciler has nothing left to look at, so that waiting longer would mend nothing. */
-    public boolean isFinal() {
-        var agreement = shop.get("/admin/status").path("agreement");
-        return isQuiet()
-                && agreement.path("oldestSeconds").asDouble(1) == 0
-                && agreement.path("overdue").asLong(1) == 0;
+    /**
+     * The nodes' own word that nothing is in flight. It only says when to look, and is no part of the verdict. The reconciler takes its grace
+     * time to say so, by when every hold has expired and every check-back has come.
+     */
+    public boolean isAtRest() {
+        return statuses().allMatch(status -> Stream.of(
+                        List.of(status.at("/outbox/backlog"), status.at("/outbox/parked")),
+                        status.findValues("lag"),
+                        status.path("role").asText().equals("shop")
+                                ? List.of(status.at("/agreement/oldestSeconds"), status.at("/agreement/overdue"))
+                                : List.<JsonNode>of())
+                .flatMap(List::stream)
+                .allMatch(figure -> figure.isNumber() && figure.asDouble() == 0));
     }
 
     public History.End take() {

@@ -86,7 +86,8 @@ record Shopper(Caller caller, History history, Timings timings, Random random) {
 
     private boolean change(String id, String action, Object body) {
         var reply = caller.send("POST /orders/" + id + "/" + action, body);
-        if (reply.status() != 409) {
+        // Only shipping can come too early, and only a payment too late.
+        if (reply.status() != 409 || action.equals("cancel") || action.equals("deliver")) {
             history.answers.add(expect(reply).as(Order.class));
         }
         return reply.ok();

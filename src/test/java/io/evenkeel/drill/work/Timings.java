@@ -1,6 +1,7 @@
 package io.evenkeel.drill.work;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -33,6 +34,10 @@ public final class Timings {
 
     public long acceptedBetween(long from, long to) {
         return between(from, to).count();
+    }
+
+    public List<String> acceptedSince(long from) {
+        return between(from, System.nanoTime()).map(Map.Entry::getKey).toList();
     }
 
     public long undecidedBetween(long from, long to) {

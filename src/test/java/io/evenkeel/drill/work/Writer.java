@@ -46,8 +46,8 @@ public final class Writer implements AutoCloseable {
     }
 
     /** Commits messages that the relay will refuse, and so must hold their key's later ones behind. */
-    public void writeUnfit() {
-        write("[]", true);
+    public boolean writeUnfit() {
+        return write("[]", true);
     }
 
     /** Makes them fit, before they have used up their attempts. */
@@ -83,7 +83,8 @@ public final class Writer implements AutoCloseable {
         }
     }
 
-    private void write(String headers, boolean commit) {
+    /** Returns whether it committed any message. */
+    private boolean write(String headers, boolean commit) {
         var key = "customer-" + random.nextInt(KEYS);
         try {
             long last = connection().run("BEGIN").number("SELECT invoices FROM customers WHERE id = ? FOR UPDATE", key);
@@ -101,8 +102,10 @@ public final class Writer implements AutoCloseable {
             Pace.sleep(random.nextInt(20) == 0 ? 300 : 0);
             sql.run(commit ? "COMMIT" : "ROLLBACK");
             history.committed.addAll(commit ? rows : List.of());
+            return commit && !rows.isEmpty();
         } catch (IllegalStateException databaseIsAway) {
             close();
+            return false;
         }
     }
 

@@ -13,6 +13,7 @@ import io.evenkeel.support.Jdbc;
 import io.evenkeel.support.TestServers;
 import io.vertx.core.Future;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -67,7 +68,7 @@ class BarrierTest {
                         database.transaction(transaction -> transaction.count(Sql.of("SELECT COUNT(*) FROM outbox"))));
         assertThat(rows()).isEqualTo(2);
 
-        crashAfter(row, outbox.barrier(), Database::flush);
+        crashAfter(row, outbox.barrier(), database -> database.runAllFlushed(List.of(Sql.of("SELECT 1 FROM outbox"))));
         assertThat(rows()).isEqualTo(3);
     }
 

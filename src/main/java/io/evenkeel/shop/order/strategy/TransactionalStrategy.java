@@ -15,12 +15,12 @@ import java.util.List;
 
 /** RocketMQ's half messages: no outbox row, and no lock is held while the broker is waited for. */
 public final class TransactionalStrategy implements Strategy {
-    private final Database database;
+
     private final Topics topics;
     private final TransactionalSender sender;
 
     public TransactionalStrategy(Context context, Database database, Wiring wiring) {
-        this.database = database;
+
         this.topics = wiring.topics();
         this.sender =
                 new TransactionalSender(context, database, wiring.broker(), topics.announcers(), wiring.troubles());
@@ -28,7 +28,7 @@ public final class TransactionalStrategy implements Strategy {
 
     @Override
     public Future<OrderBatch> commit(List<Traced<OrderCommand>> commands) {
-        return sender.commit(() -> OrderStore.read(database, commands)
+        return sender.commit(session -> OrderStore.read(session, commands)
                 .map(OrderStore.Loaded::decide)
                 .map(batch -> new TransactionalSender.Attempt<>(
                         batch,
