@@ -4,7 +4,7 @@ BIOME := npx --yes @biomejs/biome@2.6.12
 DB ?= mariadb
 DRILL_JVM := -Xmx1g -XX:TieredStopAtLevel=1 -Dvertx.disableDnsResolver -Ddb=$(DB)
 
-.PHONY: help run jar test test-database load drill format clean
+.PHONY: help run jar test test-database load drill bench format clean
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,6 +22,7 @@ $(JAR): pom.xml $(shell find src/main sql)
 test: ## Check format, lint and nullness, and run the tests (DB=mysql for MySQL; ONLY=SomeTest)
 	@if command -v npx >/dev/null; then $(BIOME) ci --error-on-warnings; else echo "No npx, so the console's scripts are not linted."; fi
 	$(MVN) -Pchecks -Ddb=$(DB) $(if $(ONLY),-Dtest='$(ONLY)') clean verify
+	$(if $(ONLY),,$(MVN) --quiet -f bench -Pchecks clean compile)
 
 test-database: ## Run only the tests of what differs between database servers (DB=mysql)
 	$(MVN) -Ddb=$(DB) -Dgroups=database verify
@@ -36,12 +37,17 @@ drill: $(JAR) target/drill.classpath ## Try to break the guarantees (SEED=1 MINU
 
 target/drill.classpath: pom.xml $(shell find src/test)
 	@echo "Building the drill"
-	@$(MVN) --quiet test-compile dependency:build-classpath -DincludeGroupIds=org.assertj,org.hamcrest -Dmdep.outputFile=$@
+	@$(MVN) --quiet process-test-classes dependency:build-classpath -DincludeGroupIds=org.assertj,org.hamcrest -Dmdep.outputFile=$@
 	@touch $@
+
+bench: $(JAR) target/drill.classpath ## Measure beside Debezium, Spring Modulith, XA and Axon (ROW=settled for one row)
+	@$(MVN) --quiet -f bench compile
+	@java -Xmx2g -XX:+UseParallelGC -Dvertx.disableDnsResolver -cp "bench/harness/target/classes:$$(cat bench/harness/target/classpath)" \
+		io.evenkeel.bench.Bench $(if $(ROW),--row '$(ROW)') $(ARGS)
 
 format: ## Format the code
 	$(MVN) --quiet spotless:apply
 	$(BIOME) check --write
 
 clean: ## Delete the build; the local servers' data in ./data stay
-	rm -rf target
+	rm -rf target bench/target bench/*/target

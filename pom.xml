@@ -356,6 +356,16 @@
         <configuration>
           <forceCreation>true</forceCreation>
         </configuration>
+        <executions>
+          <!-- The benchmarks start their servers with the tests' code. -->
+          <execution>
+            <id>test-support</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -445,6 +455,10 @@
         <version>2.46.1</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+              <include>bench/*/src/*/java/**/*.java</include>
+            </includes>
             <palantirJavaFormat>
               <version>2.71.0</version>
             </palantirJavaFormat>

@@ -23,6 +23,7 @@ public final class Batcher<I, O> {
     static final int MAX_BATCH_BYTES = 2 << 20;
     static final int MAX_QUEUED_ITEMS = 4_000;
     static final int MAX_QUEUED_BYTES = 16 << 20;
+    private static final int WORTH_A_LANE = Integer.getInteger("worth", 64);
     private static final Duration MAX_WAIT = Duration.ofSeconds(2);
     private static final Duration SWEEP = Duration.ofMillis(250);
     private static final String OVERLOAD = "More requests are arriving than the database can commit";
@@ -31,11 +32,12 @@ public final class Batcher<I, O> {
 
     private final Context context;
     private final int batchSize;
+    private final int lanes;
     private final ToIntFunction<I> weigh;
     private final Function<List<I>, Future<List<O>>> work;
     private final Deque<Waiting<I, O>> queue = new ArrayDeque<>();
     private long queuedBytes;
-    private boolean busy;
+    private int inFlight;
 
     /**
      * Starts a batcher that lives as long as the verticle of {@code context}.
@@ -44,6 +46,17 @@ public final class Batcher<I, O> {
      * @param work gives one result for each item, in order
      */
     public Batcher(Context context, int batchSize, ToIntFunction<I> weigh, Function<List<I>, Future<List<O>>> work) {
+        this(context, batchSize, 1, weigh, work);
+    }
+
+    /** For items that share no rows, of which up to {@code lanes} batches may be in flight, so that one is prepared while another is flushed. */
+    public Batcher(
+            Context context,
+            int batchSize,
+            int lanes,
+            ToIntFunction<I> weigh,
+            Function<List<I>, Future<List<O>>> work) {
+        this.lanes = lanes;
         this.context = context;
         this.batchSize = batchSize;
         this.weigh = weigh;
@@ -58,8 +71,8 @@ public final class Batcher<I, O> {
         var waiting = new Waiting<I, O>(item, weigh.applyAsInt(item), System.nanoTime(), Promise.promise());
         queue.add(waiting);
         queuedBytes += waiting.bytes();
-        if (!busy) {
-            busy = true;
+        if (inFlight == 0 || (inFlight < lanes && queue.size() >= WORTH_A_LANE)) {
+            inFlight++;
             scheduleBatch();
         }
         return waiting.answer().future();
@@ -71,15 +84,16 @@ public final class Batcher<I, O> {
     }
 
     private void runBatch() {
+        if (queue.size() < (inFlight == 1 ? 1 : WORTH_A_LANE)) {
+            inFlight--;
+            return;
+        }
         var batch = new ArrayList<Waiting<I, O>>();
         for (long bytes = 0; !queue.isEmpty() && batch.size() < batchSize && bytes < MAX_BATCH_BYTES; ) {
             bytes += queue.element().bytes();
             batch.add(take());
         }
-        if (batch.isEmpty()) {
-            busy = false;
-            return;
-        }
+
         Bisection.run(batch, this::answer, (culprit, failure) -> fail(List.of(culprit), failure))
                 .recover(outage -> fail(batch, outage))
                 .onComplete(ignored -> scheduleBatch());

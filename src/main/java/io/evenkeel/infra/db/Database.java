@@ -14,8 +14,10 @@ import io.vertx.sqlclient.PoolOptions;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.SqlConnection;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -40,12 +42,16 @@ public final class Database implements Session {
     /** The client has no query timeout, so a connection that stays silent for this long is closed. */
     private static final int SILENCE_SECONDS = 20;
 
+    /** Repeats come in spells, and each would cost its batch a second try. */
+    private static final Duration DOUBT = Duration.ofSeconds(5);
+
     private static final int CONNECT_SECONDS = 3;
     private static final int MAX_WAITING = 4_000;
     private final Vertx vertx;
 
     private final DatabaseUrl url;
     private final Pool pool;
+    private volatile long doubtUntil = System.nanoTime();
     private final Barrier barrier;
 
     public Database(Vertx vertx, DatabaseUrl url, int connections) {
@@ -94,7 +100,9 @@ public final class Database implements Session {
      * outside the transaction. After an outage the commit may or may not have happened.
      */
     public <T> Future<T> transaction(Function<Transaction, Future<T>> work) {
-        return Contention.retrying(() -> attempt(work));
+        var first = new AtomicBoolean(true);
+        return Contention.retrying(() -> attempt(work, first.getAndSet(false) && System.nanoTime() - doubtUntil > 0)
+                .onFailure(failure -> doubtUntil = System.nanoTime() + DOUBT.toNanos()));
     }
 
     /** Commits the writes that {@code work} queues in a single round trip, so no lock ever waits for this node. */
@@ -125,9 +133,13 @@ public final class Database implements Session {
 
     /** Runs {@code work} and commits, once. If it loses a race, it fails with {@link Contention}. */
     public <T> Future<T> attempt(Function<Transaction, Future<T>> work) {
+        return attempt(work, /* hopeful= */ false);
+    }
+
+    private <T> Future<T> attempt(Function<Transaction, Future<T>> work, boolean hopeful) {
 
         return withConnection(connection -> {
-            var transaction = new Transaction(session(connection));
+            var transaction = new Transaction(session(connection), hopeful);
             return Futures.attempt(() -> work.apply(transaction))
                     .compose(result -> transaction.commit(barrier).map(result))
                     .recover(failure ->

@@ -7,15 +7,27 @@ import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** Where statements run: a database, where each commits by itself, or a transaction. */
 public interface Session {
     /** Sends the statements in one round trip and gives a result for each. The server stops at the first that fails. */
     Future<List<RowSet<Row>>> runAll(List<Sql> statements);
+
+    /**
+     * Whether a row that is almost surely new need not be looked for, provided that it is then inserted. If it is there after all, its key
+     * fails the transaction, and the next try is not hopeful.
+     */
+    default boolean isHopeful() {
+        return false;
+    }
 
     default Future<RowSet<Row>> run(Sql statement) {
         return runAll(List.of(statement)).map(results -> results.get(0));
@@ -40,5 +52,35 @@ public interface Session {
             return succeededFuture(Map.of());
         }
         return run(query.apply(keys)).map(rows -> rows.stream().collect(toMap(row -> Columns.text(row, 0), read)));
+    }
+
+    /**
+     * The same, for keys that mostly lie side by side, as those of one commit do. One range is much cheaper than a lookup of each.
+     *
+     * @param query takes a condition on the key, and ends in {@code ORDER BY} the key
+     */
+    default <T> Future<Map<String, T>> byNeighbouringKeys(
+            Set<String> keys, Sql column, UnaryOperator<Sql> query, Function<Row, T> read) {
+        Function<Collection<String>, Future<Map<String, T>>> oneByOne =
+                some -> byKey(some, wanted -> query.apply(Sql.of("? IN (?)", column, wanted)), read);
+        if (keys.size() < 100) {
+            return oneByOne.apply(keys);
+        }
+        var range = Sql.of("? BETWEEN ? AND ?", column, Collections.min(keys), Collections.max(keys));
+        return run(Sql.of("? LIMIT ?", query.apply(range), keys.size() + keys.size() / 4))
+                .compose(rows -> {
+                    var found = new HashMap<String, T>();
+                    for (var row : rows) {
+                        var key = Columns.text(row, 0);
+                        if (keys.contains(key)) {
+                            found.put(key, read.apply(row));
+                        }
+                    }
+                    return oneByOne.apply(keys.stream()
+                                    .filter(key -> !found.containsKey(key))
+                                    .toList())
+                            .onSuccess(found::putAll)
+                            .map(found);
+                });
     }
 }

@@ -17,11 +17,18 @@ public final class Transaction implements Session {
     private final Session connection;
     private final List<Sql> unsent = new ArrayList<>();
 
+    private final boolean hopeful;
     private boolean written;
 
-    Transaction(Session connection) {
+    Transaction(Session connection, boolean hopeful) {
+        this.hopeful = hopeful;
         this.connection = connection;
         unsent.add(Sql.of("BEGIN"));
+    }
+
+    @Override
+    public boolean isHopeful() {
+        return hopeful;
     }
 
     /** Queues a statement whose result is not needed. If it fails, so does the transaction. */

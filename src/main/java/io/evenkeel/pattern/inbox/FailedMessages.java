@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toMap;
 import io.evenkeel.infra.async.Budget;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Delivery;
-import io.evenkeel.infra.broker.Trace;
 import io.evenkeel.infra.data.Digests;
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Database;
@@ -100,7 +99,7 @@ public final class FailedMessages {
                         .collect(toMap(
                                 row -> row.getLong(0),
                                 row -> new Delivery(
-                                        Columns.text(row, 1), row.getBuffer(2), row.getBuffer(3), Trace.NONE)))));
+                                        Columns.text(row, 1), row.getBuffer(2), row.getBuffer(3), name -> null)))));
     }
 
     /** Deletes those of the replayed messages that have not been buried again. */

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * One handler's record of what it has done, by business key.
@@ -33,7 +34,7 @@ public record Inbox<E>(String handler, Class<E> effect) {
     /** Locks the entries that exist. If another node adds one of the others meanwhile, {@link #save} loses and the batch starts again. */
     public Future<WorkingSet<Entry<E>>> lock(Transaction transaction, Collection<String> keys) {
         return transaction
-                .byKey(keys, wanted -> Sql.of("? FOR UPDATE", select(COLUMNS, wanted)), this::read)
+                .byKey(keys, wanted -> Sql.of("? FOR UPDATE", select(wanted)), this::read)
                 .map(WorkingSet::new);
     }
 
@@ -46,12 +47,19 @@ public record Inbox<E>(String handler, Class<E> effect) {
     }
 
     /** The last version seen of each of the keys that has an entry. */
-    public Future<Map<String, Long>> versions(Session session, Collection<String> keys) {
-        return session.byKey(keys, wanted -> select(Sql.of("business_key, version"), wanted), row -> row.getLong(1));
+    public Future<Map<String, Long>> versions(Session session, Set<String> keys) {
+        return session.byNeighbouringKeys(
+                keys,
+                Sql.name("business_key"),
+                wanted -> Sql.of(
+                        "SELECT business_key, version FROM inbox FORCE INDEX (PRIMARY) WHERE handler = ? AND ? ORDER BY business_key",
+                        handler,
+                        wanted),
+                row -> row.getLong(1));
     }
 
     public Future<Optional<Entry<E>>> find(Session session, String key) {
-        return session.first(select(COLUMNS, List.of(key)), this::read);
+        return session.first(select(List.of(key)), this::read);
     }
 
     public Walk<Entry<E>> walk() {
@@ -64,10 +72,10 @@ public record Inbox<E>(String handler, Class<E> effect) {
                 this::read);
     }
 
-    private Sql select(Sql columns, Collection<String> keys) {
+    private Sql select(Collection<String> keys) {
         return Sql.of(
                 "SELECT ? FROM inbox FORCE INDEX (PRIMARY) WHERE handler = ? AND business_key IN (?)",
-                columns,
+                COLUMNS,
                 handler,
                 keys);
     }

@@ -91,8 +91,18 @@ public final class Leases {
 
     /** The shards to work on now. They are kept until the next call, even if they become another's share. */
     public Set<Integer> use() {
-        inUse = mayHold() ? held.stream().filter(share::contains).collect(toSet()) : Set.of();
+        inUse = usable();
         return inUse;
+    }
+
+    /** Those of the last {@link #use}. */
+    public Set<Integer> inUse() {
+        return inUse;
+    }
+
+    /** Whether {@link #use} would give other shards now. */
+    public boolean areChanging() {
+        return !usable().equals(inUse);
     }
 
     /** False once the leases have run out by this node's clock, as when it wakes from a freeze. */
@@ -127,5 +137,9 @@ public final class Leases {
                 .compose(ignored -> store.hold(owner, Set.of(), TERM))
                 .<Void>mapEmpty()
                 .otherwiseEmpty();
+    }
+
+    private Set<Integer> usable() {
+        return mayHold() ? held.stream().filter(share::contains).collect(toSet()) : Set.of();
     }
 }

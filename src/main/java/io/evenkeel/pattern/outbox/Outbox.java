@@ -1,9 +1,5 @@
 package io.evenkeel.pattern.outbox;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
-
 import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Times;
@@ -111,20 +107,5 @@ public record Outbox(String table) {
                 "? PARTITION (?)",
                 name(),
                 shards.stream().map(shard -> Sql.of("p?", shard)).toList());
-    }
-
-    /**
-     * Deletes by the whole primary key and through no other plan. A scan, or a lookup by id alone, would also lock a
-     * neighbouring row whose writer has not committed yet, and wait for it. The condition on {@code attempts} is always
-     * true: without a column outside the key, MariaDB takes a scan of the whole key for a use of the forced index.
-     */
-    void delete(Transaction transaction, List<OutboxRow> rows) {
-        rows.stream()
-                .collect(groupingBy(OutboxRow::shard, mapping(OutboxRow::id, toList())))
-                .forEach((shard, ids) -> transaction.write(Sql.of(
-                        "DELETE sent FROM ? sent FORCE INDEX (PRIMARY) WHERE shard = ? AND id IN (?) AND attempts >= 0",
-                        partitions(List.of(shard)),
-                        shard,
-                        ids)));
     }
 }

@@ -34,6 +34,7 @@ final class Poller {
     private final Parking parking;
     private final TopicHealth topics;
     private final Waves waves;
+    private final Sweeper sweeper;
     private final Timer delivered;
     private long nextRelease = System.nanoTime();
     private long lastProgress = System.nanoTime();
@@ -55,12 +56,23 @@ final class Poller {
         this.scanner = new Scanner(database, outbox);
         this.parking = new Parking(database, outbox);
         this.topics = new TopicHealth(troubles);
+        this.sweeper = new Sweeper(outbox, leases);
         this.waves = new Waves(publish, leases::mayHold);
     }
 
     /** One batch, to be run in a {@link Loop}. */
     Future<Duration> step() {
-        var shards = leases.use();
+        return leases.areChanging()
+                ? sweeper.finish().compose(ignored -> look(leases.use()))
+                : sweeper.keepUp().compose(ignored -> look(leases.inUse()));
+    }
+
+    /** Deletes what has been sent. Call it after the last step. */
+    Future<Void> finish() {
+        return sweeper.finish();
+    }
+
+    private Future<Duration> look(Set<Integer> shards) {
         if (shards.isEmpty()) {
             return succeededFuture(polling.interval());
         }
@@ -71,17 +83,19 @@ final class Poller {
     }
 
     private Future<Duration> batch(Set<Integer> shards) {
-        return releaseParked(shards).compose(ignored -> scanner.scan(shards)).compose(batch -> {
-            anyParked = batch.anyParked();
-            if (batch.rows().isEmpty()) {
-                return succeededFuture(polling.restAfter(++idleLooks));
-            }
-            if (idleLooks > 0) {
-                lastProgress = System.nanoTime();
-            }
-            idleLooks = 0;
-            return deliver(batch.rows()).map(Duration.ZERO);
-        });
+        return releaseParked(shards)
+                .compose(ignored -> scanner.scan(shards, sweeper.unsent()))
+                .compose(batch -> {
+                    anyParked = batch.anyParked();
+                    if (batch.rows().isEmpty()) {
+                        return succeededFuture(polling.restAfter(++idleLooks));
+                    }
+                    if (idleLooks > 0) {
+                        lastProgress = System.nanoTime();
+                    }
+                    idleLooks = 0;
+                    return deliver(batch.rows()).map(Duration.ZERO);
+                });
     }
 
     private Future<Void> releaseParked(Set<Integer> shards) {
@@ -121,9 +135,13 @@ final class Poller {
             return failedFuture(new Outage(settlement.sendable().get(0).last().error()));
         }
         lastProgress = System.nanoTime();
+        if (settlement.parked().isEmpty() && settlement.unblocked().isEmpty()) {
+            sweeper.add(leaving);
+            return succeededFuture();
+        }
         return leases.whileHeld(transaction -> {
             settlement.parked().forEach((wait, rows) -> parking.park(transaction, wait, rows));
-            outbox.delete(transaction, leaving);
+            RowIds.of(leaving).deletions(outbox).forEach(transaction::write);
             parking.unblock(transaction, settlement.unblocked());
         });
     }

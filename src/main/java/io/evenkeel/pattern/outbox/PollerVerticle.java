@@ -15,8 +15,8 @@ public final class PollerVerticle extends OrderlyVerticle {
     public static final String KIND = "outbox-poller";
     public static final Metric DELIVERED =
             Metric.ofNode("outbox.delivery", "Time from a row's insert until the broker has acknowledged it");
-    /** For the batch, the leases and the purge. */
-    private static final int CONNECTIONS = 3;
+    /** For the batch, the sweep, the leases and the purge. */
+    private static final int CONNECTIONS = 4;
 
     private static final Duration PURGE_INTERVAL = Duration.ofSeconds(10);
 
@@ -53,6 +53,7 @@ public final class PollerVerticle extends OrderlyVerticle {
         loop(troubles, KIND + " purge", () -> outbox.deadLetters(database)
                 .purge()
                 .map(PURGE_INTERVAL));
+        shutdown.add(poller, Poller::finish);
         var batches = loop(troubles, KIND, poller::step);
         worksOnce(leases.settled());
         return vertx.eventBus()

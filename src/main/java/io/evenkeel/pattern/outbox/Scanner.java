@@ -53,13 +53,13 @@ final class Scanner {
     }
 
     /** A row comes with its payload if that is within its even share of the bytes. Larger ones are fetched afterwards. */
-    Future<Batch> scan(Set<Integer> shards) {
+    Future<Batch> scan(Set<Integer> shards, Sql unsent) {
         int share = BYTES / limit;
         var oldest = Sql.of(
                 """
                 SELECT id, shard, attempts, topic, message_key, message_id, type, content_type, ?,
                     ?, IF(? <= ?, headers, NULL), IF(? <= ?, payload, NULL)
-                FROM ? FORCE INDEX (PRIMARY) ORDER BY id LIMIT ?""",
+                FROM ? FORCE INDEX (PRIMARY) WHERE ? ORDER BY id LIMIT ?""",
                 CREATED,
                 SIZE,
                 SIZE,
@@ -67,12 +67,13 @@ final class Scanner {
                 SIZE,
                 share,
                 outbox.partitions(shards),
+                unsent,
                 limit);
         var circumstances = Sql.of(
                 "SELECT EXISTS (SELECT 1 FROM ? FORCE INDEX (by_key) WHERE holds = TRUE), ?",
                 outbox.parked(),
                 Barrier.IS_NEEDED);
-        var barrier = outbox.barrier(Sql.of("EXISTS (SELECT 1 FROM ?)", outbox.partitions(shards)))
+        var barrier = outbox.barrier(Sql.of("EXISTS (SELECT 1 FROM ? WHERE ?)", outbox.partitions(shards), unsent))
                 .write();
         return Contention.retrying(() -> database.runAll(
                         needsBarrier ? List.of(oldest, circumstances, barrier) : List.of(oldest, circumstances)))
@@ -81,7 +82,7 @@ final class Scanner {
                     boolean guarded = needsBarrier;
                     needsBarrier = found.getLong(1) > 0;
                     return needsBarrier && !guarded
-                            ? scan(shards)
+                            ? scan(shards, unsent)
                             : complete(results.get(0).stream().toList(), shards)
                                     .map(rows -> new Batch(rows, found.getLong(0) > 0));
                 })

@@ -51,17 +51,24 @@ final class LedgerStore {
                         ? Stream.of(make.terms().from(), make.terms().to())
                         : Stream.empty())
                 .collect(toSet());
-        return database.transaction(transaction -> change(transaction, transfers, accounts, ledger -> {
-                    var outcomes = commands.stream()
-                            .map(command -> Outcome.of(() -> ledger.apply(command)))
-                            .toList();
-                    var absent = transfers.stream()
-                            .filter(id -> ledger.transfers().get(id) == null)
-                            .toList();
-                    return new Decided(outcomes, absent);
-                })
-                .compose(decided ->
-                        checkStillAbsent(transaction, decided.absent()).map(decided.outcomes())));
+        // A transfer that is to be made is almost surely new. If it is refused and so not inserted, the check at the
+        // end looks for it.
+        var acted = commands.stream()
+                .filter(TransferCommand.Act.class::isInstance)
+                .map(TransferCommand::id)
+                .collect(toSet());
+        return database.transaction(
+                transaction -> change(transaction, transaction.isHopeful() ? acted : transfers, accounts, ledger -> {
+                            var outcomes = commands.stream()
+                                    .map(command -> Outcome.of(() -> ledger.apply(command)))
+                                    .toList();
+                            var absent = transfers.stream()
+                                    .filter(id -> ledger.transfers().get(id) == null)
+                                    .toList();
+                            return new Decided(outcomes, absent);
+                        })
+                        .compose(decided ->
+                                checkStillAbsent(transaction, decided.absent()).map(decided.outcomes())));
     }
 
     /** Commits the effect of orders that have an attempt to pay, and returns the replies that are owed. */

@@ -8,6 +8,7 @@ import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Times;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -64,10 +65,14 @@ public record Topics(String namespace) {
 
     /** The values of those messages that are {@code wanted}. */
     public static <T> List<Traced<T>> read(List<Delivery> messages, Class<T> type, Predicate<T> wanted) {
-        return messages.stream()
-                .map(message -> message.trace().on(Json.read(message.payload(), type)))
-                .filter(each -> wanted.test(each.value()))
-                .toList();
+        var read = new ArrayList<Traced<T>>();
+        for (var message : messages) {
+            var value = Json.read(message.payload(), type);
+            if (wanted.test(value)) {
+                read.add(Trace.read(message.header()).on(value));
+            }
+        }
+        return read;
     }
 
     private Message reply(Reply reply, Trace trace, Instant now) {

@@ -12,6 +12,7 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Times out the orders that are not paid in time. Every order verticle may do so, as a second time changes nothing. */
@@ -46,7 +47,7 @@ final class Deadlines {
                     var swept =
                             Sql.of("pay_by <= ? AND order_id IN (?)", Columns.time(due.get(due.size() - 1), 1), ids);
                     return timeOut.apply(ids)
-                            .compose(ignored -> OrderQueries.heads(database, ids))
+                            .compose(ignored -> OrderQueries.heads(database, Set.copyOf(ids)))
                             .compose(orders -> database.write(transaction -> {
                                 // An order that could not be timed out keeps its deadline, behind those of the others.
                                 var open = orders.entrySet().stream()

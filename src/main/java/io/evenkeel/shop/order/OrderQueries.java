@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -38,11 +39,12 @@ public final class OrderQueries {
         this.database = database;
     }
 
-    public static Future<Map<String, OrderHead>> heads(Session session, Collection<String> ids) {
-        return session.byKey(
+    public static Future<Map<String, OrderHead>> heads(Session session, Set<String> ids) {
+        return session.byNeighbouringKeys(
                 ids,
+                Sql.name("id"),
                 wanted -> Sql.of(
-                        "SELECT id, version, status, payment, attempt FROM orders FORCE INDEX (PRIMARY) WHERE id IN (?)",
+                        "SELECT id, version, status, payment, attempt FROM orders FORCE INDEX (PRIMARY) WHERE ? ORDER BY id",
                         wanted),
                 row -> new OrderHead(
                         row.getLong(1),

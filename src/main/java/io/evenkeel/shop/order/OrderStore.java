@@ -104,7 +104,7 @@ public final class OrderStore {
                 changing.add(change.orderId());
             }
         }
-        return Claims.load(session, keys).compose(claims -> orders(
+        return Claims.load(session, session.isHopeful() ? List.of() : keys).compose(claims -> orders(
                         session,
                         Stream.concat(changing.stream(), claims.resources().stream())
                                 .collect(toSet()),

@@ -48,7 +48,9 @@ public final class OrderVerticle extends OrderlyVerticle {
     public static final Address<Duration, Void> PROBE = new Address<>(KIND, "order.probe");
 
     /** For new orders, changes, replies, and the rarer rest. Reads have a pool of their own, so that they never delay a commit. */
-    private static final int WRITERS = 4;
+    private static final int WRITERS = 5;
+
+    private static final int PLACING_LANES = 2;
 
     private static final int READERS = 4;
     /** About what an order, and each of its items beside the sku, takes in the table, a message and an event together. */
@@ -77,7 +79,11 @@ public final class OrderVerticle extends OrderlyVerticle {
         var waiters = new Waiters(queries);
         // New orders share no rows with changes, so a locked order never holds them up.
         var placing = new Batcher<Traced<OrderCommand>, Outcome<Order>>(
-                context, wiring.batchSize(), OrderVerticle::weigh, commands -> commit(strategy, commands));
+                context,
+                wiring.batchSize(),
+                PLACING_LANES,
+                OrderVerticle::weigh,
+                commands -> commit(strategy, commands));
         var changing = new Batcher<Traced<OrderCommand>, Outcome<Order>>(
                 context, wiring.batchSize(), OrderVerticle::weigh, commands -> commit(strategy, commands));
 

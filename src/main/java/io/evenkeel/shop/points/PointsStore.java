@@ -13,6 +13,9 @@ import java.util.TreeMap;
 final class PointsStore {
     static final Inbox<Award> INBOX = new Inbox<>("points", Award.class);
 
+    /** An order is born PENDING, which leaves nothing in this inbox. */
+    private static final int FIRST_WITH_POINTS = 2;
+
     private final Database database;
 
     PointsStore(Database database) {
@@ -21,7 +24,12 @@ final class PointsStore {
 
     Future<Void> handle(List<Order> orders) {
         return database.transaction(transaction -> INBOX.lock(
-                                transaction, orders.stream().map(Order::id).toList())
+                                transaction,
+                                orders.stream()
+                                        .filter(order ->
+                                                order.version() > FIRST_WITH_POINTS || !transaction.isHopeful())
+                                        .map(Order::id)
+                                        .toList())
                         .map(inbox -> {
                             // In key order, so that two batches cannot deadlock.
                             var changes = new TreeMap<String, BigInteger>();

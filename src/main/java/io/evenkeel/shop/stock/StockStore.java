@@ -42,7 +42,11 @@ final class StockStore {
     Future<List<Traced<Reply>>> handle(List<Traced<Order>> messages) {
         var orders = Traced.values(messages);
         return database.transaction(transaction -> INBOX.lock(
-                        transaction, orders.stream().map(Order::id).toList())
+                        transaction,
+                        orders.stream()
+                                .filter(order -> order.version() > 1 || !transaction.isHopeful())
+                                .map(Order::id)
+                                .toList())
                 .compose(inbox -> {
                     var skus = orders.stream()
                             .flatMap(order -> StockRules.skus(order, inbox.get(order.id())))

@@ -58,7 +58,7 @@ class BarrierTest {
         var row = "INSERT INTO outbox (topic, message_key, type, payload) VALUES ('t', 'k', 'T', '')";
 
         crashAfter(row, Inbox.BARRIER, database -> new Scanner(database, outbox)
-                .scan(Set.copyOf(IntStream.range(0, Outbox.SHARDS).boxed().toList())));
+                .scan(Set.copyOf(IntStream.range(0, Outbox.SHARDS).boxed().toList()), Sql.of("TRUE")));
         assertThat(rows()).isOne();
 
         crashAfter(

@@ -7,7 +7,6 @@ import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Receiver;
 import io.evenkeel.infra.broker.Subscription;
-import io.evenkeel.infra.broker.Trace;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -93,7 +92,7 @@ final class KafkaReceiver implements Receiver {
                 record.topic(),
                 bytes(record.key()),
                 bytes(record.value()),
-                Trace.read(name -> text(record.headers().lastHeader(name))))));
+                name -> text(record.headers().lastHeader(name)))));
         return deliveries;
     }
 

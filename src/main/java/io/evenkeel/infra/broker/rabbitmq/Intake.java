@@ -6,7 +6,6 @@ import com.rabbitmq.client.Command;
 import com.rabbitmq.client.TrafficListener;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.broker.Delivery;
-import io.evenkeel.infra.broker.Trace;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.time.Duration;
@@ -19,6 +18,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's share of a queue: what the broker has pushed and is not yet acknowledged, bounded in messages and in bytes. */
@@ -79,7 +79,7 @@ final class Intake implements TrafficListener {
                         next.getEnvelope().getExchange(),
                         Buffer.buffer(next.getEnvelope().getRoutingKey()),
                         Buffer.buffer(next.getBody()),
-                        trace(next.getProperties().getHeaders())));
+                        header(next.getProperties().getHeaders())));
             }
         }
         return batch;
@@ -117,7 +117,7 @@ final class Intake implements TrafficListener {
         return Math.min(body.length, MAX_HELD_BYTES);
     }
 
-    private static Trace trace(@Nullable Map<String, Object> headers) {
-        return headers == null ? Trace.NONE : Trace.read(name -> Objects.toString(headers.get(name), null));
+    private static Function<String, @Nullable String> header(@Nullable Map<String, Object> headers) {
+        return name -> headers == null ? null : Objects.toString(headers.get(name), null);
     }
 }

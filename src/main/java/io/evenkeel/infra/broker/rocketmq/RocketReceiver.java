@@ -7,7 +7,6 @@ import io.evenkeel.infra.broker.BlockingClient;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Receiver;
 import io.evenkeel.infra.broker.Subscription;
-import io.evenkeel.infra.broker.Trace;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -105,7 +104,7 @@ final class RocketReceiver implements Receiver {
                         message.getTopic(),
                         Buffer.buffer(requireNonNullElse(message.getKeys(), "")),
                         Buffer.buffer(message.getBody()),
-                        Trace.read(message::getUserProperty)));
+                        message::getUserProperty));
                 bytes += message.getBody().length;
                 received.put(
                         new MessageQueue(message.getTopic(), message.getBrokerName(), message.getQueueId()),

@@ -1,0 +1,78 @@
+package io.evenkeel.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** {@code make bench}. */
+@CommandLine.Command(name = "bench")
+public final class Bench implements Callable<Integer> {
+    private static final Map<String, Function<Method, Work>> ROWS = new LinkedHashMap<>();
+
+    static {
+        ROWS.put("broker", method -> new OrderRates(method)::toTheBroker);
+        ROWS.put("settled", method -> new OrderRates(method)::settled);
+        ROWS.put("latency", method -> new Latency(method)::measure);
+        ROWS.put("drain", method -> new Drain(method)::measure);
+        ROWS.put("events", method -> new Events(method)::measure);
+        ROWS.put("overload", method -> new Overload(method)::measure);
+        ROWS.put("variants", method -> new Variants(method)::measure);
+        ROWS.put("routes", method -> new EveryRoute(method)::measure);
+    }
+
+    private interface Work {
+        void measure();
+    }
+
+    @Option(names = "--row", split = ",")
+    private List<String> rows = List.copyOf(ROWS.keySet());
+
+    @Option(names = "--only", description = "Runs only the contenders whose name has this in it.")
+    private String only = "";
+
+    @Option(names = "--warm", description = "Seconds of warming up.")
+    private int warm = 40;
+
+    @Option(names = "--runs")
+    private int runs = 3;
+
+    private Bench() {}
+
+    public static void main(String[] arguments) {
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(
+                        () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly)));
+        System.exit(new CommandLine(new Bench()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        if (!ROWS.keySet().containsAll(rows)) {
+            System.err.println("ROW is one of " + ROWS.keySet());
+            return CommandLine.ExitCode.USAGE;
+        }
+        var results = new Results();
+        var home = Files.createDirectories(Path.of("bench/target").toAbsolutePath());
+        for (var row : rows) {
+            try (var servers = new Servers("mariadb", home)) {
+                requireNonNull(ROWS.get(row))
+                        .apply(new Method(servers, results, only, Duration.ofSeconds(warm), runs))
+                        .measure();
+            }
+            Files.writeString(home.resolve("results.md"), results.markdown());
+            Files.writeString(home.resolve("results.svg"), Chart.of(results));
+        }
+        System.out.println("\n" + results.markdown() + "\nThe table and the chart are in bench/target");
+        return 0;
+    }
+}

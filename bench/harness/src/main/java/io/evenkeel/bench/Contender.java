@@ -1,0 +1,102 @@
+package io.evenkeel.bench;
+
+import io.evenkeel.drill.stage.Jvm;
+import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.infra.local.Ports;
+import io.evenkeel.support.Jdbc;
+import io.evenkeel.support.Unchecked;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Evenkeel or a peer, in a process of its own. All take the same calls, and keep their data under the same names. */
+record Contender(Servers servers, String namespace, int port, Jvm jvm) implements AutoCloseable {
+    static final String JAR = Path.of("target/evenkeel.jar").toAbsolutePath().toString();
+
+    private static final AtomicInteger NAMESPACES = new AtomicInteger();
+
+    static Function<Servers, Contender> shop(String... options) {
+        return servers -> start(
+                servers,
+                false,
+                Stream.concat(Stream.of("-jar", JAR), Stream.of(options)).toList());
+    }
+
+    /** A shop that only takes orders and announces them. */
+    static Function<Servers, Contender> ordersOnly() {
+        return shop("--instances", "stock-consumer=0", "--instances", "points-consumer=0", "--instances", "ledger=0");
+    }
+
+    static Function<Servers, Contender> relay() {
+        return servers -> start(servers, true, List.of("-jar", JAR, "relay"));
+    }
+
+    static Function<Servers, Contender> peer(String name, String... properties) {
+        return servers -> start(
+                servers,
+                false,
+                Stream.concat(
+                                Stream.of(properties),
+                                Stream.of("-cp", classpath("peers"), "io.evenkeel.bench.peers.Peer", name))
+                        .toList());
+    }
+
+    static Function<Servers, Contender> modulith() {
+        return servers ->
+                start(servers, false, List.of("-cp", classpath("modulith"), "io.evenkeel.bench.modulith.Shop"));
+    }
+
+    static String classpath(String module) {
+        var built = Path.of("bench", module, "target").toAbsolutePath();
+        return built.resolve("classes")
+                + File.pathSeparator
+                + Unchecked.get(() -> Files.readString(built.resolve("classpath")));
+    }
+
+    String topic() {
+        return namespace + "-orders";
+    }
+
+    /** {@code @} stands for the namespace. */
+    long number(String query) {
+        return servers.sql.number(query.replace("@", namespace));
+    }
+
+    /** A connection to the database that has its outbox. */
+    Jdbc writer() {
+        return new Jdbc(DatabaseUrl.parse(servers.database.url()).withName(namespace + "_orders"));
+    }
+
+    void scale(String kind, int count) {
+        Http.once(port, new Http.Request("PUT", "/admin/instances/" + kind, "", "{\"instances\":" + count + "}"));
+    }
+
+    @Override
+    public void close() {
+        jvm.close();
+        servers.forget(namespace);
+    }
+
+    private static Contender start(Servers servers, boolean relay, List<String> arguments) {
+        var namespace = "bench" + NAMESPACES.incrementAndGet();
+        int port = Unchecked.get(Ports::free);
+        var settings = new HashMap<>(
+                Map.of("EVENKEEL_BROKER", "kafka://" + servers.kafka.address, "EVENKEEL_PORT", Integer.toString(port)));
+        if (relay) {
+            servers.sql.run("CREATE DATABASE " + namespace + "_orders");
+            settings.put("EVENKEEL_DATABASE", servers.database.url().replace("?", "/" + namespace + "_orders?"));
+        } else {
+            settings.putAll(Map.of("EVENKEEL_DATABASE", servers.database.url(), "EVENKEEL_NAMESPACE", namespace));
+        }
+        servers.kafka.create(namespace);
+        var jvm = new Jvm(namespace, servers.logs, settings, Servers.JVM, arguments).start();
+        jvm.awaitReady();
+        return new Contender(servers, namespace, port, jvm);
+    }
+}

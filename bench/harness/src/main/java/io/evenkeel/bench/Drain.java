@@ -1,0 +1,53 @@
+package io.evenkeel.bench;
+
+import io.evenkeel.drill.stage.Pace;
+import java.util.function.Function;
+
+/** A backlog that was written while the contender stood still, each row under a key of its own. */
+record Drain(Method method) {
+    private static final int ROWS = 1_000_000;
+    private static final Results.Figure DRAIN = Results.Figure.rate("Draining 1,000,000 rows of 200 bytes", "rows/s");
+
+    void measure() {
+        measure(Method.OURS, Contender.relay(), true);
+        measure("Debezium, deleting", Contender.peer("debezium-relay-deleting"), true);
+        measure("Debezium, deleting nothing", Contender.peer("debezium-relay"), false);
+    }
+
+    /** Returns the rows a second. If the contender {@code deletes}, the clock runs until the table is empty too. */
+    static double run(Contender relay, int rows, int bytes, boolean deletes) {
+        var kafka = relay.servers().kafka;
+        long before = kafka.size(relay.topic());
+        relay.scale("outbox-poller", 0);
+        try (var sql = relay.writer()) {
+            int each = Math.min(rows, Math.max(1, 2_000_000 / bytes));
+            for (long from = before; from < before + rows; from += each) {
+                sql.run(
+                        "INSERT INTO outbox (topic, message_key, type, payload) SELECT ?, seq, 'Test', REPEAT('x', ?) FROM seq_%d_to_%d"
+                                .formatted(from + 1, from + each),
+                        relay.topic(),
+                        bytes);
+            }
+            long started = System.nanoTime();
+            relay.scale("outbox-poller", 1);
+            Pace.until(
+                    "the backlog to drain",
+                    () -> kafka.size(relay.topic()) >= before + rows
+                            && (!deletes
+                                    || sql.column("SELECT id FROM outbox LIMIT 1")
+                                            .isEmpty()));
+            return rows * 1e9 / (System.nanoTime() - started);
+        }
+    }
+
+    private void measure(String name, Function<Servers, Contender> start, boolean deletes) {
+        method.with(name, start, relay -> {
+            run(relay, ROWS, 200, deletes);
+            method.repeat(DRAIN, name, () -> run(relay, ROWS, 200, deletes));
+            Method.check(
+                    "Rows on the topic",
+                    (1L + method.runs()) * ROWS,
+                    relay.servers().kafka.distinctKeys(relay.topic()));
+        });
+    }
+}

@@ -1,0 +1,102 @@
+package io.evenkeel.bench;
+
+import io.evenkeel.support.Contract;
+import io.evenkeel.support.JarProcess;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Every call of the OpenAPI description, and the commands, as the shop grows tenfold. It runs under event sourcing, which serves them all. */
+record EveryRoute(Method method) {
+    private static final int CALLS = 15;
+    private static final Pattern ID = Pattern.compile("\"id\":\"([^\"]+)");
+
+    void measure() {
+        method.with(Method.OURS, Contender.shop("--sample-data", "--strategy", "event-sourcing"), shop -> {
+            var basket = new Basket();
+            Basket.stock(shop);
+            var load = new Saturation(shop.port(), basket::next, () -> basket.settled(shop), OrderRates.WINDOW);
+            for (int orders : List.of(100_000, 1_000_000)) {
+                while (load.sent() < orders) {
+                    load.run(Duration.ofSeconds(orders - load.sent() > 150_000 ? 10 : 1));
+                }
+                time(
+                        shop,
+                        Results.Figure.time(String.format(Locale.ROOT, "With %,d orders", orders))
+                                .offTheChart());
+            }
+        });
+    }
+
+    private void time(Contender shop, Results.Figure figure) {
+        try (var http = new Http(shop.port(), 1)) {
+            for (var operation : Contract.OPERATIONS) {
+                boolean readsAll = operation.path().matches(".*(audit|rebuild)");
+                var times = Stream.generate(() -> request(shop, http, operation))
+                        .map(request -> Results.millis(() -> http.call(request)))
+                        .limit(readsAll ? 1 : CALLS)
+                        .toList();
+                method.results().add(figure, "`" + operation + "`", Results.median(times));
+            }
+        }
+        method.results().add(figure, "`schema orders`", Results.millis(() -> JarProcess.outputOf("schema", "orders")));
+    }
+
+    /** The example request, on something that is in the state for it. */
+    private static Http.Request request(Contender shop, Http http, Contract.Operation operation) {
+        var path = operation.path();
+        var id = path.contains("/orders/")
+                ? order(http, path)
+                : path.startsWith("/transfers")
+                        ? transfer(http, operation)
+                        : path.contains("dead-letters/{") ? deadLetter(shop) : "";
+        return new Http.Request(
+                operation.method(),
+                id.isEmpty() ? operation.examplePath() : path.replace("{id}", id),
+                UUID.randomUUID().toString(),
+                operation.exampleBody());
+    }
+
+    /** It is free, so that it gives no points. */
+    private static String order(Http http, String path) {
+        var waiting = UUID.randomUUID() + "\r\nPrefer: wait=5";
+        var placed = ID.matcher(http.call(new Http.Request(
+                "POST",
+                "/orders",
+                waiting,
+                "{\"userId\":\"alice\",\"items\":[{\"sku\":\"sku-1\",\"quantity\":1,\"unitPrice\":1}]}")));
+        var id = placed.results().findFirst().orElseThrow().group(1);
+        if (path.endsWith("ship") || path.endsWith("deliver")) {
+            http.call(new Http.Request("POST", "/orders/" + id + "/pay", waiting, "{\"account\":\"alice\"}"));
+        }
+        if (path.endsWith("deliver")) {
+            http.call(new Http.Request("POST", "/orders/" + id + "/ship", "", ""));
+        }
+        return id;
+    }
+
+    private static String transfer(Http http, Contract.Operation operation) {
+        var id = UUID.randomUUID().toString();
+        if (!operation.method().equals("PUT")) {
+            http.call(new Http.Request(
+                    "PUT",
+                    "/transfers/" + id,
+                    "",
+                    "{\"from\":\"card\",\"to\":\"alice\",\"amount\":1,\"hold\":"
+                            + !operation.path().endsWith("reverse") + "}"));
+        }
+        return id;
+    }
+
+    private static String deadLetter(Contender shop) {
+        try (var sql = shop.writer()) {
+            return "order-"
+                    + sql.run(
+                                    "INSERT INTO dead_letters VALUES (NULL, UNHEX(SHA2(UUID(), 256)), 'replies', 'key', 'nonsense', 'Unreadable', 3, NOW(), 'DEAD', NULL)")
+                            .number("SELECT LAST_INSERT_ID()");
+        }
+    }
+}

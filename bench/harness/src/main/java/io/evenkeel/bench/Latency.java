@@ -1,0 +1,141 @@
+package io.evenkeel.bench;
+
+import io.evenkeel.drill.stage.Pace;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * From a commit until a subscriber has the message, at a fixed arrival rate. The commit's time is when the writer hears of it: the 201, or
+ * the return of COMMIT. The time from when the write was due is given too, as it counts any stall and has no such offset.
+ */
+record Latency(Method method) {
+    private static final int WARM_RATE = 2_000;
+    private static final int WRITERS = 16;
+    private static final Duration RUN = Duration.ofSeconds(5);
+    private static final String MARK = "\"userId\":\"";
+
+    /** One thread's way to commit the message with a number. It returns once that is done. */
+    private interface Writer extends AutoCloseable {
+        void commit(int number);
+
+        @Override
+        void close();
+    }
+
+    void measure() {
+        String[] quickest = {"-Dlinger=0", "-Dpoll=1"};
+        measure("the shop", Method.OURS, Contender.ordersOnly(), Latency::overHttp);
+        measure("the shop", "Debezium", Contender.peer("debezium", quickest), Latency::overHttp);
+        measure("an outside writer", Method.OURS, Contender.relay(), Latency::bySql);
+        measure("an outside writer", "Debezium", Contender.peer("debezium-relay", quickest), Latency::bySql);
+    }
+
+    private void measure(
+            String source, String name, Function<Servers, Contender> start, Function<Contender, Writer> writers) {
+        method.with(name, start, contender -> {
+            run(contender, writers, WARM_RATE, method.warmUp().multipliedBy(3).dividedBy(4));
+            for (int rate : List.of(2_000, 200)) {
+                var what = String.format(Locale.ROOT, ", from %s at %,d/s", source, rate);
+                for (int i = 0; i < method.runs(); i++) {
+                    var medians = run(contender, writers, rate, RUN);
+                    method.results().add(Results.Figure.time("Commit to received" + what), name, medians.get(0));
+                    method.results()
+                            .add(Results.Figure.time("Due to received" + what).offTheChart(), name, medians.get(1));
+                }
+            }
+        });
+    }
+
+    /** The medians in milliseconds, from the commit and from when it was due. It ends only once every message has arrived. */
+    private static List<Double> run(
+            Contender contender, Function<Contender, Writer> writers, int rate, Duration length) {
+        int count = (int) (rate * length.toSeconds());
+        var committed = new AtomicLongArray(count);
+        var received = new long[count];
+        try (var subscriber = contender.servers().kafka.subscribe(contender.topic())) {
+            subscriber.seekToEnd(List.of());
+            subscriber.assignment().forEach(subscriber::position);
+            long first = System.nanoTime() + Duration.ofMillis(300).toNanos();
+            IntToLongFunction due = number -> first + number * 1_000_000_000L / rate;
+            var threads = IntStream.range(0, WRITERS)
+                    .mapToObj(thread -> Pace.beside(() -> {
+                        try (var writer = writers.apply(contender)) {
+                            for (int number = thread; number < count; number += WRITERS) {
+                                LockSupport.parkNanos(due.applyAsLong(number) - System.nanoTime());
+                                writer.commit(number);
+                                committed.set(number, System.nanoTime());
+                            }
+                        }
+                    }))
+                    .toList();
+            for (int missing = count; missing > 0; ) {
+                var records = subscriber.poll(Duration.ofSeconds(30));
+                long now = System.nanoTime();
+                Method.check("Messages that never came", 0, records.isEmpty() ? missing : 0);
+                for (var record : records) {
+                    int from = record.value().indexOf(MARK) + MARK.length();
+                    int number = Integer.parseInt(
+                            record.value(), from, record.value().indexOf('"', from), 10);
+                    if (received[number] == 0) {
+                        received[number] = now;
+                        missing--;
+                    }
+                }
+            }
+            threads.forEach(CompletableFuture::join);
+            return Stream.<IntToLongFunction>of(committed::get, due)
+                    .map(since -> Results.median(IntStream.range(0, count)
+                            .mapToObj(i -> (received[i] - since.applyAsLong(i)) / 1e6)
+                            .toList()))
+                    .toList();
+        }
+    }
+
+    private static Writer overHttp(Contender shop) {
+        var http = new Http(shop.port(), 1);
+        var basket = new Basket();
+        return new Writer() {
+            @Override
+            public void commit(int number) {
+                http.call(new Http.Request(
+                        "POST",
+                        "/orders",
+                        UUID.randomUUID().toString(),
+                        basket.of(Integer.toString(number)).body()));
+            }
+
+            @Override
+            public void close() {
+                http.close();
+            }
+        };
+    }
+
+    private static Writer bySql(Contender relay) {
+        var sql = relay.writer();
+        return new Writer() {
+            @Override
+            public void commit(int number) {
+                sql.run(
+                        "INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, ?, 'Test', ?)",
+                        relay.topic(),
+                        Integer.toString(number),
+                        "{" + MARK + number + "\",\"more\":\"" + "x".repeat(170) + "\"}");
+            }
+
+            @Override
+            public void close() {
+                sql.close();
+            }
+        };
+    }
+}

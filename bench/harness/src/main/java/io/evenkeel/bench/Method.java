@@ -1,0 +1,34 @@
+package io.evenkeel.bench;
+
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.DoubleSupplier;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** How every contender is treated: a fresh process and namespace, a warm-up, and some runs. */
+record Method(Servers servers, Results results, String only, Duration warmUp, int runs) {
+    static final String OURS = "Evenkeel";
+    static final Duration RUN = Duration.ofSeconds(10);
+
+    /** Starts the contender, unless it is left out, and stops it after {@code work}. */
+    void with(String name, Function<Servers, Contender> start, Consumer<Contender> work) {
+        if (name.contains(only)) {
+            System.out.println("Starting " + name);
+            try (var contender = start.apply(servers)) {
+                work.accept(contender);
+            }
+        }
+    }
+
+    void repeat(Results.Figure figure, String contender, DoubleSupplier run) {
+        IntStream.range(0, runs).forEach(i -> results.add(figure, contender, run.getAsDouble()));
+    }
+
+    /** A contender that has lost something gets no figure. */
+    static void check(String what, long expected, long found) {
+        if (found != expected) {
+            throw new IllegalStateException(what + ": expected " + expected + ", found " + found);
+        }
+    }
+}

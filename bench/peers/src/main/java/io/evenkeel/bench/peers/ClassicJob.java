@@ -1,0 +1,49 @@
+package io.evenkeel.bench.peers;
+
+import io.vertx.core.Promise;
+import io.vertx.sqlclient.Pool;
+import io.vertx.sqlclient.Tuple;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** The poller that teams write first: 16 tables, and once a second 50 rows of each, sent and deleted one by one. */
+final class ClassicJob {
+    private static final int TABLES = 16;
+
+    private final Pool pool;
+    private final KafkaProducer<String, String> producer = Place.producer();
+
+    ClassicJob(Place place) {
+        var tables = IntStream.range(0, TABLES).mapToObj(i -> "outbox_" + i).toList();
+        tables.forEach(table -> place.create("orders", OrderService.OUTBOX.formatted(table)));
+        this.pool = place.pool("orders");
+        var threads = Executors.newScheduledThreadPool(TABLES);
+        for (var table : tables) {
+            var unused = threads.scheduleAtFixedRate(() -> poll(table), 0, 1, TimeUnit.SECONDS);
+        }
+    }
+
+    String tableOf(String id) {
+        return "outbox_" + Math.floorMod(id.hashCode(), TABLES);
+    }
+
+    private void poll(String table) {
+        var rows = Place.transaction(pool, connection -> connection
+                .preparedQuery("SELECT id, topic, message_key, payload FROM " + table + " ORDER BY id LIMIT 50")
+                .execute());
+        for (var row : rows.await()) {
+            var sent = Promise.<Long>promise();
+            var unused = producer.send(
+                    new ProducerRecord<>(row.getString(1), row.getString(2), row.getString(3)),
+                    (stored, failure) -> sent.complete(row.getLong(0), failure));
+            var id = Tuple.of(sent.future().await());
+            Place.transaction(pool, connection -> connection
+                            .preparedQuery("DELETE FROM " + table + " WHERE id = ?")
+                            .execute(id))
+                    .await();
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package io.evenkeel.bench.peers;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.debezium.embedded.Connect;
+import io.debezium.engine.ChangeEvent;
+import io.debezium.engine.DebeziumEngine;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.sqlclient.Pool;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/**
+ * Debezium with its outbox router, as an engine inside this JVM: on two cores that is quicker than a Kafka Connect beside it, and needs no
+ * converter. Like Connect, it does not wait for the broker between batches.
+ */
+final class Debezium {
+    private final KafkaProducer<String, String> producer = Place.producer();
+    private final Optional<Pool> deleting;
+    private final Semaphore gate = new Semaphore(1);
+    private final CountDownLatch streaming = new CountDownLatch(1);
+
+    /** Returns once it reads the binary log. With {@code deletes}, rows are deleted a batch at a time once the broker has them. */
+    Debezium(Place place, boolean deletes) throws InterruptedException {
+        place.create("orders", OrderService.OUTBOX.formatted("outbox"));
+        this.deleting = deletes ? Optional.of(place.pool("orders")) : Optional.empty();
+        var engine = DebeziumEngine.create(Connect.class)
+                .using(settings())
+                .notifying(this::send)
+                .build();
+        new Thread(engine).start();
+        var pool = place.pool("orders");
+        do {
+            Place.transaction(pool, connection -> connection
+                            .query("INSERT INTO outbox VALUES (NULL, 'hello', '', '', '{}')")
+                            .execute())
+                    .await();
+        } while (!streaming.await(200, TimeUnit.MILLISECONDS));
+        Place.transaction(
+                        pool,
+                        connection -> connection.query("DELETE FROM outbox").execute())
+                .eventually(pool::close)
+                .await();
+    }
+
+    /** Stands for scaling Evenkeel's pollers to 0 and back, so that a backlog can build up for a JVM that is warm. */
+    Future<String> pause(HttpServerRequest request, Buffer body) {
+        if (body.toJsonObject().getInteger("instances") == 0) {
+            gate.acquireUninterruptibly();
+        } else {
+            gate.release();
+        }
+        return succeededFuture("{}");
+    }
+
+    private void send(
+            List<ChangeEvent<SourceRecord, SourceRecord>> batch,
+            DebeziumEngine.RecordCommitter<ChangeEvent<SourceRecord, SourceRecord>> committer)
+            throws InterruptedException {
+        gate.acquire();
+        gate.release();
+        var rows = batch.stream()
+                .map(ChangeEvent::value)
+                .filter(row -> row != null && row.headers().lastWithName("id") != null)
+                .toList();
+        var left = new AtomicInteger(rows.size());
+        for (var row : rows) {
+            streaming.countDown();
+            var record = new ProducerRecord<>(row.topic(), (String) row.key(), (String) row.value());
+            row.headers().forEach(header -> record.headers()
+                    .add(header.key(), String.valueOf(header.value()).getBytes(UTF_8)));
+            var unused = producer.send(record, (stored, failure) -> {
+                if (failure == null && left.decrementAndGet() == 0) {
+                    deleting.ifPresent(pool -> delete(pool, rows));
+                }
+            });
+        }
+        committer.markProcessed(batch.get(batch.size() - 1));
+        committer.markBatchFinished();
+    }
+
+    private static void delete(Pool pool, List<SourceRecord> rows) {
+        var ids = rows.stream()
+                .map(row -> String.valueOf(row.headers().lastWithName("id").value()))
+                .collect(joining(","));
+        Place.transaction(pool, connection -> connection
+                .query("SET in_predicate_conversion_threshold = 0; DELETE FROM outbox WHERE id IN (" + ids + ")")
+                .execute());
+    }
+
+    private static Properties settings() {
+        var settings = new Properties();
+        """
+        name=bench
+        connector.class=io.debezium.connector.mariadb.MariaDbConnector
+        topic.prefix=bench
+        database.server.id=2
+        database.ssl.mode=disable
+        offset.storage=org.apache.kafka.connect.storage.MemoryOffsetBackingStore
+        schema.history.internal=io.debezium.relational.history.MemorySchemaHistory
+        schema.history.internal.store.only.captured.tables.ddl=true
+        include.schema.changes=false
+        snapshot.mode=no_data
+        skipped.operations=u,d,t
+        tombstones.on.delete=false
+        extended.headers.enabled=false
+        max.batch.size=8192
+        max.queue.size=32768
+        record.processing.threads=1
+        transforms=outbox
+        transforms.outbox.type=io.debezium.transforms.outbox.EventRouter
+        transforms.outbox.route.by.field=topic
+        transforms.outbox.route.topic.replacement=${routedByValue}
+        transforms.outbox.table.field.event.key=message_key
+        transforms.outbox.table.fields.additional.placement=type:header
+        """
+                .lines()
+                .map(line -> line.split("=", 2))
+                .forEach(pair -> settings.setProperty(pair[0], pair[1]));
+        settings.putAll(Map.of(
+                "database.hostname", Place.DATABASE.getHost(),
+                "database.port", Integer.toString(Place.DATABASE.getPort()),
+                "database.user", Place.USER,
+                "database.password", Place.PASSWORD,
+                "database.include.list", Place.database("orders"),
+                "table.include.list", Place.database("orders") + ".outbox",
+                "poll.interval.ms", System.getProperty("poll", "20")));
+        return settings;
+    }
+}

@@ -1,0 +1,54 @@
+package io.evenkeel.bench.peers;
+
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.json.JsonObject;
+import io.vertx.sqlclient.Pool;
+import io.vertx.sqlclient.SqlConnection;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Two-phase commit over the three databases, inside the request. A real coordinator also flushes a log of its own between the phases, and
+ * this one is spared that.
+ */
+final class Xa {
+    private final Pool orders;
+    private final Services services;
+
+    Xa(Place place) {
+        place.create("orders", OrderService.ORDERS);
+        this.orders = place.pool("orders");
+        this.services = new Services(place);
+    }
+
+    Future<String> answer(HttpServerRequest request, Buffer body) {
+        if (request.method().equals(HttpMethod.PUT)) {
+            return services.addProduct(request, body);
+        }
+        var order = OrderService.read(body);
+        return orders.withConnection(
+                first -> services.stock.withConnection(second -> services.points.withConnection(third -> {
+                    var branches = List.of(first, second, third);
+                    // Stock before points in every transaction, or two could deadlock where no server sees it.
+                    return each(branches, order, "XA START %s")
+                            .compose(ignored -> Services.deduct(second, order))
+                            .compose(status -> Future.all(
+                                    OrderService.insert(first, request, order.put("status", status)),
+                                    Services.award(third, order)))
+                            .compose(ignored -> each(branches, order, "XA END %1$s; XA PREPARE %1$s"))
+                            .compose(ignored -> each(branches, order, "XA COMMIT %s"))
+                            .map(ignored -> order.encode());
+                })));
+    }
+
+    private static Future<?> each(List<SqlConnection> branches, JsonObject order, String statement) {
+        return Future.all(IntStream.range(0, branches.size())
+                .mapToObj(i -> branches.get(i)
+                        .query(statement.formatted("'" + order.getString("id") + "', '" + i + "'"))
+                        .execute())
+                .toList());
+    }
+}
