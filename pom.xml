@@ -430,7 +430,9 @@
           <!-- The tests run after packaging, so that those that need a process start the real jar. -->
           <skip>true</skip>
           <!-- A zone far from UTC, so that a forgotten conversion shows. -->
-          <argLine>-Xmx1g -Duser.timezone=Pacific/Chatham</argLine>
+          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -Duser.timezone=Pacific/Chatham</argLine>
+          <!-- The tests mostly wait, for leases and restarts. Each JVM has servers of its own. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <db>${db}</db>
             <vertx.disableDnsResolver>true</vertx.disableDnsResolver>

@@ -9,57 +9,54 @@ import io.vertx.core.Promise;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.ToIntFunction;
 
 /**
- * Shares one commit among many requests: what arrives while a batch is in flight forms the next. An idle batcher
- * starts at once. A full one refuses at once, and nothing waits in its queue for long. Use it from one context.
+ * Shares one commit among many requests: what arrives while a batch is in flight forms the next. An idle batcher starts at once. A busy
+ * one starts a second batch beside the first, of items that share no row with it, so that one is prepared while the other is written.
+ * A full one refuses at once, and nothing waits in its queue for long. Use it from one context.
  */
 public final class Batcher<I, O> {
-
     static final int MAX_BATCH_BYTES = 2 << 20;
     static final int MAX_QUEUED_ITEMS = 4_000;
     static final int MAX_QUEUED_BYTES = 16 << 20;
-    private static final int WORTH_A_LANE = Integer.getInteger("worth", 64);
+
+    /** Fewer than this many do not pay for a commit of their own. */
+    static final int WORTH_A_SECOND_BATCH = 64;
+
+    private static final int MAX_IN_FLIGHT = 2;
     private static final Duration MAX_WAIT = Duration.ofSeconds(2);
     private static final Duration SWEEP = Duration.ofMillis(250);
     private static final String OVERLOAD = "More requests are arriving than the database can commit";
 
-    private record Waiting<I, O>(I item, int bytes, long since, Promise<O> answer) {}
+    /** About how many bytes an item takes to write, and the rows that it is known to touch. Items of one row keep their order. */
+    public record Footprint(int bytes, List<String> rows) {}
+
+    private record Waiting<I, O>(I item, Footprint footprint, long since, Promise<O> answer) {}
 
     private final Context context;
     private final int batchSize;
-    private final int lanes;
-    private final ToIntFunction<I> weigh;
+    private final Function<I, Footprint> measure;
     private final Function<List<I>, Future<List<O>>> work;
     private final Deque<Waiting<I, O>> queue = new ArrayDeque<>();
+    private final List<List<Waiting<I, O>>> inFlight = new ArrayList<>();
     private long queuedBytes;
-    private int inFlight;
+    private boolean scheduled;
 
     /**
      * Starts a batcher that lives as long as the verticle of {@code context}.
      *
-     * @param weigh about how many bytes an item takes to write
      * @param work gives one result for each item, in order
      */
-    public Batcher(Context context, int batchSize, ToIntFunction<I> weigh, Function<List<I>, Future<List<O>>> work) {
-        this(context, batchSize, 1, weigh, work);
-    }
-
-    /** For items that share no rows, of which up to {@code lanes} batches may be in flight, so that one is prepared while another is flushed. */
     public Batcher(
-            Context context,
-            int batchSize,
-            int lanes,
-            ToIntFunction<I> weigh,
-            Function<List<I>, Future<List<O>>> work) {
-        this.lanes = lanes;
+            Context context, int batchSize, Function<I, Footprint> measure, Function<List<I>, Future<List<O>>> work) {
         this.context = context;
         this.batchSize = batchSize;
-        this.weigh = weigh;
+        this.measure = measure;
         this.work = work;
         context.owner().setPeriodic(SWEEP.toMillis(), ignored -> shedOverdue());
     }
@@ -68,11 +65,10 @@ public final class Batcher<I, O> {
         if (queue.size() >= MAX_QUEUED_ITEMS || queuedBytes >= MAX_QUEUED_BYTES) {
             return failedFuture(new Outage(OVERLOAD));
         }
-        var waiting = new Waiting<I, O>(item, weigh.applyAsInt(item), System.nanoTime(), Promise.promise());
+        var waiting = new Waiting<I, O>(item, measure.apply(item), System.nanoTime(), Promise.promise());
         queue.add(waiting);
-        queuedBytes += waiting.bytes();
-        if (inFlight == 0 || (inFlight < lanes && queue.size() >= WORTH_A_LANE)) {
-            inFlight++;
+        queuedBytes += waiting.footprint().bytes();
+        if (inFlight.isEmpty() || (inFlight.size() < MAX_IN_FLIGHT && queue.size() % WORTH_A_SECOND_BATCH == 0)) {
             scheduleBatch();
         }
         return waiting.answer().future();
@@ -80,23 +76,53 @@ public final class Batcher<I, O> {
 
     /** Goes to the back of the context's queue, so that requests that have already arrived get in. */
     private void scheduleBatch() {
-        context.runOnContext(ignored -> runBatch());
+        if (!scheduled) {
+            scheduled = true;
+            context.runOnContext(ignored -> runBatch());
+        }
     }
 
     private void runBatch() {
-        if (queue.size() < (inFlight == 1 ? 1 : WORTH_A_LANE)) {
-            inFlight--;
+        scheduled = false;
+        var batch = inFlight.isEmpty() || (inFlight.size() < MAX_IN_FLIGHT && queue.size() >= WORTH_A_SECOND_BATCH)
+                ? takeBatch()
+                : List.<Waiting<I, O>>of();
+        if (batch.isEmpty()) {
             return;
         }
-        var batch = new ArrayList<Waiting<I, O>>();
-        for (long bytes = 0; !queue.isEmpty() && batch.size() < batchSize && bytes < MAX_BATCH_BYTES; ) {
-            bytes += queue.element().bytes();
-            batch.add(take());
-        }
-
+        inFlight.add(batch);
         Bisection.run(batch, this::answer, (culprit, failure) -> fail(List.of(culprit), failure))
                 .recover(outage -> fail(batch, outage))
-                .onComplete(ignored -> scheduleBatch());
+                .onComplete(ignored -> {
+                    inFlight.remove(batch);
+                    scheduleBatch();
+                });
+        if (queue.size() >= WORTH_A_SECOND_BATCH) {
+            scheduleBatch();
+        }
+    }
+
+    /** An item stays behind if one of its rows is in flight, or belongs to an item before it that has stayed. */
+    private List<Waiting<I, O>> takeBatch() {
+        var busy = new HashSet<String>();
+        inFlight.forEach(
+                batch -> batch.forEach(each -> busy.addAll(each.footprint().rows())));
+        var batch = new ArrayList<Waiting<I, O>>();
+        var staying = new ArrayDeque<Waiting<I, O>>();
+        long bytes = 0;
+        while (!queue.isEmpty() && batch.size() < batchSize && bytes < MAX_BATCH_BYTES) {
+            var next = queue.remove();
+            if (Collections.disjoint(busy, next.footprint().rows())) {
+                batch.add(next);
+                bytes += next.footprint().bytes();
+            } else {
+                staying.push(next);
+                busy.addAll(next.footprint().rows());
+            }
+        }
+        staying.forEach(queue::push);
+        queuedBytes -= bytes;
+        return batch;
     }
 
     private Future<Void> answer(List<Waiting<I, O>> batch) {
@@ -117,13 +143,9 @@ public final class Batcher<I, O> {
     private void shedOverdue() {
         long now = System.nanoTime();
         while (!queue.isEmpty() && now - queue.element().since() > MAX_WAIT.toNanos()) {
-            take().answer().fail(new Outage(OVERLOAD));
+            var overdue = queue.remove();
+            queuedBytes -= overdue.footprint().bytes();
+            overdue.answer().fail(new Outage(OVERLOAD));
         }
-    }
-
-    private Waiting<I, O> take() {
-        var first = queue.remove();
-        queuedBytes -= first.bytes();
-        return first;
     }
 }

@@ -1,6 +1,5 @@
 package io.evenkeel.infra.broker;
 
-import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.Outage;

@@ -27,6 +27,11 @@ final class Poller {
     private static final Duration RELEASE_INTERVAL = Duration.ofMillis(100);
     private static final Duration STALL = Duration.ofSeconds(5);
 
+    /** A scan costs as much as a hundred rows. So once rows come by the thousand a second, it is left a moment to gather more. */
+    private static final Duration PACE = Duration.ofMillis(15);
+
+    private static final int BUSY_ROWS = 96;
+
     private final Outbox outbox;
     private final Polling polling;
     private final Leases leases;
@@ -40,6 +45,7 @@ final class Poller {
     private long lastProgress = System.nanoTime();
     private boolean anyParked;
     private long idleLooks;
+    private boolean pacing;
 
     Poller(
             Database database,
@@ -67,6 +73,11 @@ final class Poller {
                 : sweeper.keepUp().compose(ignored -> look(leases.inUse()));
     }
 
+    /** Whether a writer's nudge should cut the rest short. */
+    boolean takesNudges() {
+        return !pacing;
+    }
+
     /** Deletes what has been sent. Call it after the last step. */
     Future<Void> finish() {
         return sweeper.finish();
@@ -87,6 +98,7 @@ final class Poller {
                 .compose(ignored -> scanner.scan(shards, sweeper.unsent()))
                 .compose(batch -> {
                     anyParked = batch.anyParked();
+                    pacing = false;
                     if (batch.rows().isEmpty()) {
                         return succeededFuture(polling.restAfter(++idleLooks));
                     }
@@ -94,7 +106,8 @@ final class Poller {
                         lastProgress = System.nanoTime();
                     }
                     idleLooks = 0;
-                    return deliver(batch.rows()).map(Duration.ZERO);
+                    pacing = batch.rows().size() >= BUSY_ROWS && !batch.full();
+                    return deliver(batch.rows()).map(pacing ? PACE : Duration.ZERO);
                 });
     }
 

@@ -57,7 +57,11 @@ public final class PollerVerticle extends OrderlyVerticle {
         var batches = loop(troubles, KIND, poller::step);
         worksOnce(leases.settled());
         return vertx.eventBus()
-                .localConsumer(Outbox.NUDGE, nudge -> batches.wake())
+                .localConsumer(Outbox.NUDGE, nudge -> {
+                    if (poller.takesNudges()) {
+                        batches.wake();
+                    }
+                })
                 .completion();
     }
 }

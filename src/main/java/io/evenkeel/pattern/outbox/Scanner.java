@@ -38,8 +38,8 @@ final class Scanner {
     private static final int HEADERS = 10;
     private static final int PAYLOAD = 11;
 
-    /** Rows in the order written. {@code anyParked} spares the usual batch a look at the parked table. */
-    record Batch(List<OutboxRow> rows, boolean anyParked) {}
+    /** Rows in the order written. {@code anyParked} spares the usual batch a look at the parked table. If it is {@code full}, there may be more. */
+    record Batch(List<OutboxRow> rows, boolean anyParked, boolean full) {}
 
     private final Database database;
     private final Outbox outbox;
@@ -84,7 +84,8 @@ final class Scanner {
                     return needsBarrier && !guarded
                             ? scan(shards, unsent)
                             : complete(results.get(0).stream().toList(), shards)
-                                    .map(rows -> new Batch(rows, found.getLong(0) > 0));
+                                    .map(rows ->
+                                            new Batch(rows, found.getLong(0) > 0, cutShort || rows.size() == limit));
                 })
                 .onFailure(ignored -> limit = Math.max(1, limit / 4));
     }

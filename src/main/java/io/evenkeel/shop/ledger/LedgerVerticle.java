@@ -47,7 +47,7 @@ public final class LedgerVerticle extends OrderlyVerticle {
             new Address<>(KIND, "ledger.rebuild.transfers", Address.LONG);
 
     /** For accounts, transfers, orders, replays and expiry. Reads have a pool of their own, so that they never delay a commit. */
-    private static final int WRITERS = 5;
+    private static final int WRITERS = 6;
 
     private static final int READERS = 4;
     /** About what a command's events and rows take. */
@@ -79,10 +79,16 @@ public final class LedgerVerticle extends OrderlyVerticle {
         worksOnce(shutdown.add(consumer, Consumer::stop).joined());
         loop(wiring.troubles(), KIND + " expiry", () -> expire(store));
         shutdown.add(new Desk(context, KIND), Desk::close)
-                .answer(OPEN, new Batcher<>(context, wiring.batchSize(), open -> COMMAND_BYTES, store::open)::submit)
+                .answer(
+                        OPEN,
+                        new Batcher<>(
+                                context,
+                                wiring.batchSize(),
+                                open -> new Batcher.Footprint(COMMAND_BYTES, List.of(open.id())),
+                                store::open)::submit)
                 .answer(
                         COMMAND,
-                        new Batcher<>(context, wiring.batchSize(), command -> COMMAND_BYTES, store::apply)::submit)
+                        new Batcher<>(context, wiring.batchSize(), LedgerVerticle::footprint, store::apply)::submit)
                 .answer(ACCOUNT, queries::account)
                 .answer(ACCOUNTS, queries::accounts)
                 .answer(EVENTS, queries::events)
@@ -128,5 +134,13 @@ public final class LedgerVerticle extends OrderlyVerticle {
                                     ? succeededFuture(Duration.ofMillis(1))
                                     : failedFuture(failures.get(0)));
         });
+    }
+
+    private static Batcher.Footprint footprint(TransferCommand command) {
+        return new Batcher.Footprint(
+                COMMAND_BYTES,
+                command instanceof TransferCommand.Make make
+                        ? List.of(make.id(), make.terms().from(), make.terms().to())
+                        : List.of(command.id()));
     }
 }

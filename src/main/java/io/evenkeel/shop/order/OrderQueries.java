@@ -1,6 +1,5 @@
 package io.evenkeel.shop.order;
 
-import io.evenkeel.app.operations.Status;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.Budget;

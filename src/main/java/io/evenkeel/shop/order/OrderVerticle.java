@@ -47,10 +47,8 @@ public final class OrderVerticle extends OrderlyVerticle {
     /** Succeeds if a write would be accepted now. */
     public static final Address<Duration, Void> PROBE = new Address<>(KIND, "order.probe");
 
-    /** For new orders, changes, replies, and the rarer rest. Reads have a pool of their own, so that they never delay a commit. */
-    private static final int WRITERS = 5;
-
-    private static final int PLACING_LANES = 2;
+    /** For two batches each of new orders and of changes, for replies, and the rarer rest. Reads have a pool of their own, so that they never delay a commit. */
+    private static final int WRITERS = 6;
 
     private static final int READERS = 4;
     /** About what an order, and each of its items beside the sku, takes in the table, a message and an event together. */
@@ -81,11 +79,13 @@ public final class OrderVerticle extends OrderlyVerticle {
         var placing = new Batcher<Traced<OrderCommand>, Outcome<Order>>(
                 context,
                 wiring.batchSize(),
-                PLACING_LANES,
-                OrderVerticle::weigh,
+                command -> footprint(command.value()),
                 commands -> commit(strategy, commands));
         var changing = new Batcher<Traced<OrderCommand>, Outcome<Order>>(
-                context, wiring.batchSize(), OrderVerticle::weigh, commands -> commit(strategy, commands));
+                context,
+                wiring.batchSize(),
+                command -> footprint(command.value()),
+                commands -> commit(strategy, commands));
 
         var history = new OrderHistory(strategy, readers, command -> changing.submit(Trace.NONE.on(command)));
 
@@ -145,13 +145,14 @@ public final class OrderVerticle extends OrderlyVerticle {
                 });
     }
 
-    private static int weigh(Traced<OrderCommand> command) {
-        return ORDER_BYTES
-                + (command.value() instanceof OrderCommand.Place place
-                        ? place.items().stream()
-                                .mapToInt(item ->
-                                        ITEM_BYTES + CHAR_BYTES * item.sku().length())
-                                .sum()
-                        : 0);
+    private static Batcher.Footprint footprint(OrderCommand command) {
+        if (!(command instanceof OrderCommand.Place place)) {
+            return new Batcher.Footprint(ORDER_BYTES, List.of(((OrderCommand.Change) command).orderId()));
+        }
+        int bytes = ORDER_BYTES;
+        for (var item : place.items()) {
+            bytes += ITEM_BYTES + CHAR_BYTES * item.sku().length();
+        }
+        return new Batcher.Footprint(bytes, List.of(place.key().key()));
     }
 }

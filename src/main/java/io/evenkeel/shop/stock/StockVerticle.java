@@ -52,7 +52,10 @@ public final class StockVerticle extends OrderlyVerticle {
 
         var api = new StockStore(shutdown.add(database.anotherPool(API), Database::close));
         var commands = new Batcher<ProductCommand, Outcome<Product>>(
-                context, wiring.batchSize(), command -> Product.MAX_NAME_BYTES, api::apply);
+                context,
+                wiring.batchSize(),
+                command -> new Batcher.Footprint(Product.MAX_NAME_BYTES, List.of(command.sku())),
+                api::apply);
         shutdown.add(new Desk(context, KIND), Desk::close)
                 .answer(COMMAND, commands::submit)
                 .answer(FIND, api::find)

@@ -74,13 +74,34 @@ class BatcherTest {
 
     private Batcher<Integer, Integer> batcher(
             Vertx vertx, int bytesEach, Function<List<Integer>, Future<Void>> commit) {
-        return new Batcher<>(vertx.getOrCreateContext(), 1_000, item -> bytesEach, items -> {
-            batches.add(items);
-            return commit.apply(items).map(items.stream().map(item -> -item).toList());
-        });
+        return new Batcher<>(
+                vertx.getOrCreateContext(),
+                1_000,
+                item -> new Batcher.Footprint(bytesEach, List.of("row " + item % 100)),
+                items -> {
+                    batches.add(items);
+                    return commit.apply(items)
+                            .map(items.stream().map(item -> -item).toList());
+                });
     }
 
     private static Future<List<Integer>> submit(Batcher<Integer, Integer> batcher, int count) {
         return Futures.each(IntStream.range(0, count).boxed().toList(), batcher::submit);
+    }
+
+    @Test
+    void aSecondBatchStartsBesideTheFirstWithTheItemsThatShareNoRowWithIt(Vertx vertx, VertxTestContext test) {
+        vertx.runOnContext(ignored -> {
+            var batcher = batcher(vertx, 1, items -> Promise.<Void>promise().future());
+            batcher.submit(5);
+            vertx.runOnContext(later -> {
+                submit(batcher, 110);
+                vertx.runOnContext(last -> test.verify(() -> {
+                    assertThat(batches).hasSize(2);
+                    assertThat(batches.get(1)).hasSize(108).isSorted().doesNotContain(5, 105);
+                    test.completeNow();
+                }));
+            });
+        });
     }
 }

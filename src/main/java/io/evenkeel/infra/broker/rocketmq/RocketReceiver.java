@@ -1,6 +1,5 @@
 package io.evenkeel.infra.broker.rocketmq;
 
-import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNullElse;
 
 import io.evenkeel.infra.broker.BlockingClient;
