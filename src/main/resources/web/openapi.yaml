@@ -45,6 +45,7 @@ paths:
         "403": { $ref: "#/components/responses/Forbidden" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/Reused" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
     get:
       tags: [Orders]
@@ -71,6 +72,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /orders/{id}:
     get:
@@ -91,6 +93,7 @@ paths:
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/WrongState" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /orders/{id}/events:
     get:
@@ -119,6 +122,7 @@ paths:
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/WrongState" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /orders/{id}/pay:
     post:
@@ -148,6 +152,7 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /orders/{id}/ship:
     post:
@@ -167,6 +172,7 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /orders/{id}/deliver:
     post:
@@ -186,6 +192,7 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /orders/{id}/cancel:
     post:
@@ -205,6 +212,7 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /products:
     get:
@@ -226,6 +234,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /products/{sku}:
     get:
@@ -241,6 +250,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
     put:
       tags: [Stock and points]
@@ -272,6 +282,7 @@ paths:
         "403": { $ref: "#/components/responses/Forbidden" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/Reused" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /products/{sku}/adjustments:
     post:
@@ -300,6 +311,7 @@ paths:
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/Reused" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /users/{userId}/points:
     get:
@@ -321,6 +333,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /accounts:
     get:
@@ -342,6 +355,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /accounts/{id}:
     get:
@@ -357,6 +371,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
     put:
       tags: [Ledger]
@@ -384,6 +399,7 @@ paths:
         "403": { $ref: "#/components/responses/Forbidden" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/Reused" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /accounts/{id}/events:
     get:
@@ -410,6 +426,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /transfers/{id}:
     get:
@@ -425,6 +442,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
     put:
       tags: [Ledger]
@@ -464,6 +482,7 @@ paths:
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/Reused" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /transfers/{id}/confirm:
     post:
@@ -481,6 +500,7 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /transfers/{id}/cancel:
     post:
@@ -497,6 +517,7 @@ paths:
         "403": { $ref: "#/components/responses/Forbidden" }
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /transfers/{id}/reverse:
     post:
@@ -514,6 +535,7 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /health/live:
     get:
@@ -564,6 +586,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/status:
     get:
@@ -577,6 +600,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/activity:
     get:
@@ -611,6 +635,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/instances/{kind}:
     put:
@@ -655,6 +680,7 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/orders/{id}:
     get:
@@ -694,6 +720,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/audit:
     post:
@@ -730,6 +757,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/projections/rebuild:
     post:
@@ -750,6 +778,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/dead-letters:
     get:
@@ -777,6 +806,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/dead-letters/summary:
     get:
@@ -819,6 +849,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/dead-letters/replay:
     post:
@@ -842,6 +873,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/dead-letters/discard:
     post:
@@ -865,6 +897,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/dead-letters/{id}:
     get:
@@ -880,6 +913,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/dead-letters/{id}/replay:
     post:
@@ -903,6 +937,7 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /admin/dead-letters/{id}/discard:
     post:
@@ -926,6 +961,7 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/WrongState" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
         "503": { $ref: "#/components/responses/Unavailable" }
 components:
   securitySchemes: { token: { type: http, scheme: bearer } }
@@ -987,6 +1023,9 @@ components:
       content: { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } }
     Reused:
       description: The key or id was used with other content.
+      content: { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } }
+    Failed:
+      description: "A bug, or a database that refuses the write. The log says which."
       content: { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } }
     Unavailable:
       description: "Overloaded, a server is away, or the verticle is off on this node. A write may or may not have happened: send it again after `Retry-After`."

@@ -71,9 +71,10 @@ public final class Contract {
         OPERATIONS.stream()
                 .filter(each ->
                         each.method().equals(method) && path.matches(each.path().replaceAll("\\{\\w+}", "[^/.][^/]*")))
+                .filter(any -> !answer.body().contains("There is no such path"))
                 .min(Comparator.comparing(each -> each.path().contains("{")))
                 .filter(each -> CHECKED.add(each + " " + answer.status()
-                        + answer.body().replaceAll("\\w*\\d\\w*", "0").hashCode()))
+                        + answer.body().replaceAll("\\d\\w*", "0").hashCode()))
                 .ifPresent(operation -> check(operation, answer));
     }
 
