@@ -202,6 +202,24 @@ class RelayTest {
     }
 
     @Test
+    void aRelayThatCannotDeleteSaysSoAndCarriesOnOnceItCan() {
+        var api = shop.relay().client();
+        var subscriber = shop.subscribe(topic);
+        sql.run(
+                        "CREATE TRIGGER keep BEFORE DELETE ON outbox FOR EACH ROW SIGNAL SQLSTATE 'HY000' SET MESSAGE_TEXT = 'Not now'")
+                .run("INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, 'key', 'Test', '1')", topic);
+
+        // An error counts as the last one only once it has lasted, which it does not if the poller keeps starting
+        // afresh.
+        eventually(
+                () -> assertThat(api.status().text("/nodes/0/lastError/error")).contains("Not now"));
+        sql.run("DROP TRIGGER keep");
+
+        api.awaitQuiet();
+        assertThat(subscriber.firstDeliveries("key")).containsExactly("1");
+    }
+
+    @Test
     void aThousandMissingTopicsHoldUpNoOther() {
         var subscriber = shop.subscribe(topic);
         shop.relay();

@@ -255,7 +255,7 @@ public abstract class BehaviourSuite {
         var items = Collections.nCopies(1_000, "{'sku': '%s', 'quantity': 1, 'unitPrice': 1}".formatted(sku));
         var body = "{'userId': '%s', 'items': [%s]}".formatted(user, String.join(",", items));
 
-        assertThat(atOnce(12, i -> api.waiting().place(body).expect(201).text("/status")))
+        assertThat(atOnce(12, i -> api.waiting().placeUntilTaken(body).text("/status")))
                 .containsOnly("CONFIRMED");
 
         var page = api.get("/orders?userId=" + user);

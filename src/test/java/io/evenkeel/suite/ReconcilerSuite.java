@@ -77,7 +77,7 @@ public abstract class ReconcilerSuite {
         var points = shop.start("instances.order=0").client();
         eventually(() -> assertThat(points.points("ann")).isEqualTo(1_010));
         awaitAgreement(api);
-        assertThat(announcements.received()).hasSize(202);
+        eventually(() -> assertThat(announcements.received()).hasSize(202));
     }
 
     protected void awaitAgreement(Client api) {

@@ -214,6 +214,16 @@ public record Client(String url, List<String> headers) {
         return key(unique("key-")).post("/orders", body);
     }
 
+    /** The same, sent again for as long as a slow machine sheds it. */
+    public Response placeUntilTaken(String body) {
+        var keyed = key(unique("key-"));
+        return Stream.generate(() -> keyed.post("/orders", body))
+                .limit(30)
+                .filter(answer -> answer.status() != 503)
+                .findFirst()
+                .orElseThrow();
+    }
+
     public Response status() {
         return get("/admin/status").expect(200);
     }

@@ -96,6 +96,7 @@ final class Poller {
     private Future<Duration> batch(Set<Integer> shards) {
         return releaseParked(shards)
                 .compose(ignored -> scanner.scan(shards, sweeper.unsent()))
+                .onFailure(ignored -> sweeper.forget())
                 .compose(batch -> {
                     anyParked = batch.anyParked();
                     pacing = false;
@@ -149,8 +150,7 @@ final class Poller {
         }
         lastProgress = System.nanoTime();
         if (settlement.parked().isEmpty() && settlement.unblocked().isEmpty()) {
-            sweeper.add(leaving);
-            return succeededFuture();
+            return sweeper.add(leaving);
         }
         return leases.whileHeld(transaction -> {
             settlement.parked().forEach((wait, rows) -> parking.park(transaction, wait, rows));

@@ -22,17 +22,25 @@ final class Sweeper {
     private RowIds leaving = RowIds.NONE;
     private Future<Void> sweep = succeededFuture();
     private long waitingSince;
+    private boolean failing;
 
     Sweeper(Outbox outbox, Leases leases) {
         this.outbox = outbox;
         this.leases = leases;
     }
 
-    void add(List<OutboxRow> sent) {
+    /** After a sweep has failed it waits for the next, so that the poller backs off and does not send the same rows on and on. */
+    Future<Void> add(List<OutboxRow> sent) {
         if (waiting.size() == 0) {
             waitingSince = System.nanoTime();
         }
         waiting = waiting.plus(RowIds.of(sent));
+        return failing ? finish().onSuccess(ignored -> failing = false) : succeededFuture();
+    }
+
+    /** For when the database may be another now, where these ids may be other rows'. */
+    void forget() {
+        waiting = RowIds.NONE;
     }
 
     /** A condition for the rows that are still to be sent. */
@@ -70,7 +78,10 @@ final class Sweeper {
         return sweep.andThen(outcome -> {
             sweep = succeededFuture();
             leaving = RowIds.NONE;
-            waiting = outcome.failed() ? RowIds.NONE : waiting;
+            if (outcome.failed()) {
+                failing = true;
+                forget();
+            }
         });
     }
 }

@@ -51,8 +51,8 @@ final class LedgerStore {
                         ? Stream.of(make.terms().from(), make.terms().to())
                         : Stream.empty())
                 .collect(toSet());
-        // A transfer that is to be made is almost surely new. If it is refused and so not inserted, the check at the
-        // end looks for it.
+        // A transfer that is to be made is almost surely new. If it is refused and so not inserted, the batch starts
+        // again.
         var acted = commands.stream()
                 .filter(TransferCommand.Act.class::isInstance)
                 .map(TransferCommand::id)
@@ -104,6 +104,9 @@ final class LedgerStore {
      * accounts, and then a refusal for want of the very funds that it moved would be wrong.
      */
     private static Future<Void> checkStillAbsent(Transaction transaction, List<String> ids) {
+        if (transaction.isHopeful() && !ids.isEmpty()) {
+            return failedFuture(new Contention("A transfer was refused without being looked for"));
+        }
         return LedgerTables.TRANSFERS
                 .table()
                 .lockVersions(transaction, ids)

@@ -47,7 +47,7 @@ public final class LedgerVerticle extends OrderlyVerticle {
             new Address<>(KIND, "ledger.rebuild.transfers", Address.LONG);
 
     /** For accounts, transfers, orders, replays and expiry. Reads have a pool of their own, so that they never delay a commit. */
-    private static final int WRITERS = 6;
+    private static final int WRITERS = 7;
 
     private static final int READERS = 4;
     /** About what a command's events and rows take. */
@@ -57,6 +57,9 @@ public final class LedgerVerticle extends OrderlyVerticle {
     private static final int IDLE_MILLIS = 10;
 
     private static final Duration EXPIRY_INTERVAL = Duration.ofMillis(500);
+
+    /** Stands for the accounts of a transfer that is named only by its id. No id is empty. */
+    private static final String UNKNOWN_ACCOUNTS = "";
 
     private final Wiring wiring;
 
@@ -141,6 +144,6 @@ public final class LedgerVerticle extends OrderlyVerticle {
                 COMMAND_BYTES,
                 command instanceof TransferCommand.Make make
                         ? List.of(make.id(), make.terms().from(), make.terms().to())
-                        : List.of(command.id()));
+                        : List.of(command.id(), UNKNOWN_ACCOUNTS));
     }
 }

@@ -68,9 +68,10 @@ public final class Bench implements Callable<Integer> {
                 requireNonNull(ROWS.get(row))
                         .apply(new Method(servers, results, only, Duration.ofSeconds(warm), runs))
                         .measure();
+            } finally {
+                Files.writeString(home.resolve("results.md"), results.markdown());
+                Files.writeString(home.resolve("results.svg"), Chart.of(results));
             }
-            Files.writeString(home.resolve("results.md"), results.markdown());
-            Files.writeString(home.resolve("results.svg"), Chart.of(results));
         }
         System.out.println("\n" + results.markdown() + "\nThe table and the chart are in bench/target");
         return 0;

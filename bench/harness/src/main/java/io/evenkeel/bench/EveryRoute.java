@@ -9,13 +9,14 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Every call of the OpenAPI description, and the commands, as the shop grows tenfold. It runs under event sourcing, which serves them all. */
+/** Every call of the OpenAPI description, and the commands, as the shop grows tenfold.  */
 record EveryRoute(Method method) {
     private static final int CALLS = 15;
+    private static final String NEEDS_EVENT_SOURCING = "/orders/{id}/events";
     private static final Pattern ID = Pattern.compile("\"id\":\"([^\"]+)");
 
     void measure() {
-        method.with(Method.OURS, Contender.shop("--sample-data", "--strategy", "event-sourcing"), shop -> {
+        method.with(Method.OURS, Contender.shop("--sample-data"), shop -> {
             var basket = new Basket();
             Basket.stock(shop);
             var load = new Saturation(shop.port(), basket::next, () -> basket.settled(shop), OrderRates.WINDOW);
@@ -34,7 +35,10 @@ record EveryRoute(Method method) {
     private void time(Contender shop, Results.Figure figure) {
         try (var http = new Http(shop.port(), 1)) {
             for (var operation : Contract.OPERATIONS) {
-                boolean readsAll = operation.path().matches(".*(audit|rebuild)");
+                if (operation.path().equals(NEEDS_EVENT_SOURCING)) {
+                    continue;
+                }
+                boolean readsAll = operation.path().matches(".*audit");
                 var times = Stream.generate(() -> request(shop, http, operation))
                         .map(request -> Results.millis(() -> http.call(request)))
                         .limit(readsAll ? 1 : CALLS)
@@ -42,7 +46,13 @@ record EveryRoute(Method method) {
                 method.results().add(figure, "`" + operation + "`", Results.median(times));
             }
         }
+        shop.scale("outbox-poller", 1);
         method.results().add(figure, "`schema orders`", Results.millis(() -> JarProcess.outputOf("schema", "orders")));
+        method.results()
+                .add(
+                        figure,
+                        "`audit`",
+                        Results.millis(() -> JarProcess.outputOf("audit", "--url", "http://127.0.0.1:" + shop.port())));
     }
 
     /** The example request, on something that is in the state for it. */

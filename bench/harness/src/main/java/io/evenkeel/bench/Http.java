@@ -11,6 +11,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.LongFunction;
@@ -21,6 +23,7 @@ import java.util.function.LongFunction;
  */
 final class Http implements AutoCloseable {
     private static final int ANSWER_BYTES = 256 << 10;
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     record Request(String method, String path, String key, String body) {
         ByteBuffer bytes() {
@@ -120,8 +123,10 @@ final class Http implements AutoCloseable {
     }
 
     void finish() {
-        while (idle.size() < connections) {
-            receive(100);
+        for (var deadline = Instant.now().plus(PATIENCE); idle.size() < connections; receive(100)) {
+            if (Instant.now().isAfter(deadline)) {
+                throw new IllegalStateException("The contender does not answer");
+            }
         }
     }
 

@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** Three times what the shop settles, at a fixed rate for a minute, from clients that do not slow down. */
+/** Three times what the shop settles, at a fixed rate for a minute, from clients that hold back only once all 8,000 connections are busy. */
 record Overload(Method method) {
     private static final int CONNECTIONS = 8_000;
     private static final Duration STRETCH = Duration.ofSeconds(15);
@@ -22,10 +22,11 @@ record Overload(Method method) {
         method.with(Method.OURS, Contender.shop(), shop -> {
             var basket = new Basket();
             Basket.stock(shop);
-            var load = new Saturation(shop.port(), basket::next, () -> Integer.MAX_VALUE, 1);
-            load.run(method.warmUp());
+            var load = new Saturation(shop.port(), basket::next, () -> basket.settled(shop), OrderRates.WINDOW);
+            load.run(method.warmUp().dividedBy(2));
             double capacity = load.run(Method.RUN);
-            method.results().add(RATES, "accepted from 256 connections", capacity);
+            method.results().add(RATES, "settled before it", capacity);
+            method.results().add(RATES, "due", 3 * capacity);
 
             long shed = flood(shop, basket, 3 * capacity);
             method.results()
@@ -34,7 +35,7 @@ record Overload(Method method) {
                             "until all has settled",
                             Results.millis(() -> Pace.until(
                                             "the shop to recover",
-                                            () -> basket.settled(shop) == basket.orders() - shed))
+                                            () -> basket.settled(shop) >= basket.orders() - shed))
                                     / 1e3);
         });
     }

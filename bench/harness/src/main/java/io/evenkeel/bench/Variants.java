@@ -80,7 +80,7 @@ record Variants(Method method) {
         again.run();
         basket.change(1_000, false);
         long before = basket.settled(shop);
-        var large = new Saturation(shop.port(), basket::next, () -> basket.settled(shop) - before, 100);
+        var large = new Saturation(shop.port(), basket::next, () -> basket.settled(shop) - before, 16);
         method.results().add(RATE, "1,000 items an order", large.run(Method.RUN));
         basket.change(1, false);
         quiet("nothing", shop, basket);
