@@ -62,7 +62,7 @@ record Saboteur(Stage stage, Subscriber subscriber, History history, Timings tim
                 meanwhile(victim.toDatabase()::stall, 2_000 + random.nextInt(10_000), victim.toDatabase()::heal);
             case DROP_COMMITS -> dropCommits(victim.toDatabase());
             case SLOW_COMMIT ->
-                slowCommit(victim.toDatabase(), blow.victim() < 3 ? WRITES.get(0) : "DELETE sent", random);
+                slowCommit(victim.toDatabase(), blow.victim() < 3 ? "UPDATE orders" : "DELETE sent", random);
 
             case KILL_DATABASE -> meanwhile(stage::killDatabase, random.nextInt(3_000), stage::startDatabase);
             case REFUSE_MESSAGES -> refuseMessages(random);
@@ -105,6 +105,7 @@ record Saboteur(Stage stage, Subscriber subscriber, History history, Timings tim
         return any;
     }
 
+    /** It takes a change of an order: a new one would just be placed again on another node, and the late commit would then fail. */
     private static boolean slowCommit(TcpProxy proxy, String write, Random random) {
         var sprung = proxy.trap(write, TcpProxy.Fault.DELAY_AND_DROP);
         Pace.sleep(5_000 + random.nextInt(2_000));
