@@ -32,8 +32,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
@@ -208,6 +210,30 @@ class KafkaTest {
 
             api.awaitQuiet();
             assertThat(state.apply(api)).isEqualTo(before);
+        }
+
+        @Test
+        void noClientOutlivesItsTopic() {
+            var api = shop.start().client();
+            var group = shop.topics().forStock().group();
+            Supplier<List<String>> clients = () ->
+                    KAFKA
+                            .admin(admin ->
+                                    admin.describeConsumerGroups(List.of(group)).all())
+                            .get(group)
+                            .members()
+                            .stream()
+                            .map(MemberDescription::clientId)
+                            .toList();
+            var sku = api.product(2);
+            api.waiting().place(Client.order("ann", sku, 1));
+            var before = clients.get();
+
+            KAFKA.admin(
+                    admin -> admin.deleteTopics(List.of(shop.topics().orders())).all());
+
+            eventually(() -> assertThat(clients.get()).hasSize(1).doesNotContainAnyElementsOf(before));
+            api.awaitStatus(api.place(Client.order("ann", sku, 1)).id(), "CONFIRMED");
         }
 
         @Test

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -27,6 +28,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -36,6 +38,9 @@ public final class KafkaBroker implements Broker {
     private final KafkaSettings settings;
     private final Setup setup;
     private final BlockingClient<Admin> admin;
+
+    /** As of the last {@link #declare}. A topic that is made anew has another. */
+    private final Map<String, Uuid> topicIds = new ConcurrentHashMap<>();
 
     public KafkaBroker(Vertx vertx, KafkaSettings settings, Setup setup) {
         this.vertx = vertx;
@@ -62,7 +67,12 @@ public final class KafkaBroker implements Broker {
 
     @Override
     public Receiver receiver(Subscription subscription) {
-        return new KafkaReceiver(vertx, settings, subscription, this::declare);
+        return new KafkaReceiver(
+                vertx,
+                settings,
+                subscription,
+                this::declare,
+                () -> Optional.ofNullable(topicIds.get(subscription.topic())));
     }
 
     @Override
@@ -93,6 +103,7 @@ public final class KafkaBroker implements Broker {
     private Future<Void> declare(String topic) {
         var wanted = new NewTopic(topic, Optional.of(setup.partitions()), Optional.empty());
         return describe(topic)
+                .onSuccess(found -> topicIds.put(topic, found.topicId()))
                 .<Void>mapEmpty()
                 .recover(failure -> failure.getCause() instanceof UnknownTopicOrPartitionException
                         ? ask(client -> client.createTopics(List.of(wanted)).all())

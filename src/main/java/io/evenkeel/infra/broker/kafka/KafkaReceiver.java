@@ -17,11 +17,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
@@ -37,13 +39,21 @@ final class KafkaReceiver implements Receiver {
     private final Subscription subscription;
 
     private final Supplier<Future<KafkaReadStream<byte[], byte[]>>> open;
+    private final Supplier<Optional<Uuid>> topicId;
     private final Promise<Void> joined = Promise.promise();
     private final Map<TopicPartition, OffsetAndMetadata> finished = new HashMap<>();
     private Map<TopicPartition, OffsetAndMetadata> received = Map.of();
+    private Optional<Uuid> reading = Optional.empty();
     private long lastCommit = System.nanoTime();
     private @Nullable KafkaReadStream<byte[], byte[]> stream;
 
-    KafkaReceiver(Vertx vertx, KafkaSettings settings, Subscription subscription, Supplier<Future<Void>> declare) {
+    KafkaReceiver(
+            Vertx vertx,
+            KafkaSettings settings,
+            Subscription subscription,
+            Supplier<Future<Void>> declare,
+            Supplier<Optional<Uuid>> topicId) {
+        this.topicId = topicId;
         this.subscription = subscription;
         // Making the client looks up the servers' names, which blocks.
         this.open = () -> declare.get()
@@ -58,6 +68,7 @@ final class KafkaReceiver implements Receiver {
 
     @Override
     public Future<List<Delivery>> receive() {
+        startAfreshIfTheTopicIsAnother();
         return (stream != null ? succeededFuture(stream) : open.get().onSuccess(client -> stream = client))
                 .compose(client -> client.poll(POLL))
                 .recover(failure -> failedFuture(
@@ -83,6 +94,17 @@ final class KafkaReceiver implements Receiver {
     @Override
     public Future<Void> close() {
         return stream == null ? succeededFuture() : commit(stream).eventually(stream::close);
+    }
+
+    /** A client that has outlived its topic may never fetch some partition of the new one, and says nothing. Its offsets are the old one's too. */
+    private void startAfreshIfTheTopicIsAnother() {
+        var current = topicId.get();
+        if (stream != null && reading.isPresent() && !reading.equals(current)) {
+            stream.close();
+            stream = null;
+            finished.clear();
+        }
+        reading = current;
     }
 
     private List<Delivery> deliveries(ConsumerRecords<byte[], byte[]> records) {
