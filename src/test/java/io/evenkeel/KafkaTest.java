@@ -128,6 +128,21 @@ class KafkaTest {
         }
 
         @Test
+        void aMessageWithinItsTopicsOwnLimitIsSentHoweverLarge() {
+            shop.relay();
+            KAFKA.create(new NewTopic(topic, 1, (short) 1).configs(Map.of("max.message.bytes", "13000000")));
+            var subscriber = shop.subscribe(topic);
+
+            writer().run(
+                            "INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, 'large', 'Test', REPEAT('x', 12000000))",
+                            topic);
+
+            eventually(() -> assertThat(subscriber.distinct())
+                    .extracting(message -> message.payload().length)
+                    .containsExactly(12_000_000));
+        }
+
+        @Test
         void aNodeThatCannotReachTheBrokerLeavesItsShardsToOneThatCan() throws IOException {
             var api = shop.start().client();
             shop.launch("broker=kafka://127.0.0.1:" + Ports.free());
@@ -139,7 +154,7 @@ class KafkaTest {
 
             IntStream.range(0, 50).forEach(key -> write(writer, "key" + key, 1, 1));
 
-            eventually(() -> assertThat(subscriber.received()).hasSize(50));
+            eventually(() -> assertThat(subscriber.distinct()).hasSize(50));
         }
 
         @Test
@@ -148,7 +163,9 @@ class KafkaTest {
             shop.relay();
             var sku = api.product(10);
             api.waiting().place(Client.order("ann", sku, 1));
-            var sql = writer();
+            api.awaitQuiet();
+            // The server gives the start of a transaction in the zone of its machine.
+            var sql = writer().run("SET time_zone = SYSTEM");
             KAFKA.proxy().stall();
             try {
                 api.place(Client.order("ann", sku, 1)).expect(201);
@@ -245,6 +262,7 @@ class KafkaTest {
             var held = proxy.trap("UPDATE products", Fault.LOSE_REQUEST);
             var id = slow.place(Client.order("ann", sku, 1)).expect(201).id();
             eventually(() -> assertThat(held).isDone());
+            proxy.cut();
             var group = shop.topics().forStock().group();
 
             eventually(() -> assertThat(KAFKA.admin(admin ->
@@ -257,7 +275,6 @@ class KafkaTest {
                                     admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
                             .values())
                     .allMatch(position -> position.offset() == 0);
-            proxy.cut();
             var api = shop.start().client();
             proxy.heal();
             api.awaitStatus(id, "CONFIRMED");

@@ -2,6 +2,7 @@ package io.evenkeel.app.config;
 
 import static java.util.Objects.requireNonNull;
 
+import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.kafka.KafkaSettings;
 import io.evenkeel.infra.broker.rabbitmq.RabbitSettings;
 import io.evenkeel.infra.broker.rocketmq.RocketSettings;
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 public record BrokerSettings(Type type, @Nullable String url, Map<String, String> properties, int partitions) {
     private static final String SERVER = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+]):\\d{1,5}";
     private static final String SERVERS = "(://" + SERVER + "(," + SERVER + "){0,99})?";
-    /** A RocketMQ consumer has this many threads, and needs one for each queue. */
-    private static final int MAX_PARTITIONS = 64;
 
     public enum Type {
         KAFKA("kafka" + SERVERS),
@@ -66,7 +65,7 @@ public record BrokerSettings(Type type, @Nullable String url, Map<String, String
         } catch (IllegalArgumentException e) {
             throw new BadSetting("broker or brokerProperties: " + e.getMessage());
         }
-        return new BrokerSettings(type, url, properties, sources.number(Keys.PARTITIONS, 1, MAX_PARTITIONS, 4));
+        return new BrokerSettings(type, url, properties, sources.number(Keys.PARTITIONS, 1, Broker.MAX_PARTITIONS, 4));
     }
 
     @Override

@@ -5,6 +5,8 @@ import java.util.List;
 
 /** A message broker. Every method returns at once, and works again by itself after an outage. */
 public interface Broker {
+    /** A RocketMQ consumer has this many threads, and needs one for each queue. */
+    int MAX_PARTITIONS = 64;
     /**
      * What every kind of broker is told.
      *

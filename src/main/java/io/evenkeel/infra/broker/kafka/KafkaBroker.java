@@ -1,7 +1,6 @@
 package io.evenkeel.infra.broker.kafka;
 
 import static io.vertx.core.Future.failedFuture;
-import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -103,13 +102,15 @@ public final class KafkaBroker implements Broker {
     private Future<Void> declare(String topic) {
         var wanted = new NewTopic(topic, Optional.of(setup.partitions()), Optional.empty());
         return describe(topic)
-                .onSuccess(found -> topicIds.put(topic, found.topicId()))
-                .<Void>mapEmpty()
+                .map(TopicDescription::topicId)
                 .recover(failure -> failure.getCause() instanceof UnknownTopicOrPartitionException
-                        ? ask(client -> client.createTopics(List.of(wanted)).all())
+                        ? ask(client -> client.createTopics(List.of(wanted)).topicId(topic))
                         : failedFuture(failure))
-                .recover(failure ->
-                        failure.getCause() instanceof TopicExistsException ? succeededFuture() : failedFuture(failure));
+                .recover(failure -> failure.getCause() instanceof TopicExistsException
+                        ? describe(topic).map(TopicDescription::topicId)
+                        : failedFuture(failure))
+                .onSuccess(id -> topicIds.put(topic, id))
+                .mapEmpty();
     }
 
     private Future<Set<String>> listTopics() {

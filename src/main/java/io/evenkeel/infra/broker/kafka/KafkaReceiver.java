@@ -12,7 +12,6 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.kafka.client.consumer.KafkaReadStream;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,10 +31,6 @@ import org.jspecify.annotations.Nullable;
  * then, so no position is ever stored past unfinished work.
  */
 final class KafkaReceiver implements Receiver {
-    private static final Duration POLL = Duration.ofMillis(200);
-    /** Handlers are idempotent, so a position that is stored late costs only repeats. */
-    private static final Duration COMMIT_INTERVAL = Duration.ofMillis(200);
-
     private final Subscription subscription;
 
     private final Supplier<Future<KafkaReadStream<byte[], byte[]>>> open;
@@ -57,6 +52,7 @@ final class KafkaReceiver implements Receiver {
         this.subscription = subscription;
         // Making the client looks up the servers' names, which blocks.
         this.open = () -> declare.get()
+                .onSuccess(ignored -> reading = topicId.get())
                 .compose(ignored -> vertx.executeBlocking(
                         () -> KafkaReadStream.<byte[], byte[]>create(vertx, settings.consumer(subscription.group())),
                         false))
@@ -98,13 +94,11 @@ final class KafkaReceiver implements Receiver {
 
     /** A client that has outlived its topic may never fetch some partition of the new one, and says nothing. Its offsets are the old one's too. */
     private void startAfreshIfTheTopicIsAnother() {
-        var current = topicId.get();
-        if (stream != null && reading.isPresent() && !reading.equals(current)) {
+        if (stream != null && !reading.equals(topicId.get())) {
             stream.close();
             stream = null;
             finished.clear();
         }
-        reading = current;
     }
 
     private List<Delivery> deliveries(ConsumerRecords<byte[], byte[]> records) {

@@ -1,5 +1,8 @@
 package io.evenkeel.infra.broker.kafka;
 
+import static java.util.Map.entry;
+
+import io.evenkeel.infra.broker.Receiver;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -14,55 +17,42 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** The properties of Kafka's clients: our defaults, then the user's, then those that the guarantees rest on. */
 public final class KafkaSettings {
-    private static final Map<String, Object> PRODUCER_DEFAULTS = Map.of(
+    private static final Map<String, Object> PRODUCER_DEFAULTS = Map.ofEntries(
             // Batches are formed before they reach the client, so waiting for more would only add latency.
-            "linger.ms", 0,
-            "batch.size", 128 * 1024,
+            entry("linger.ms", 0),
+            entry("batch.size", 128 * 1024),
+            // Room for the largest row there can be, so that only the topic's own limit refuses one.
+            entry("max.request.size", 17 << 20),
             // A missing topic must not hold up the others, and the outbox repeats what times out.
-            "max.block.ms", 100,
-            "request.timeout.ms", 5_000);
+            entry("max.block.ms", 100),
+            entry("request.timeout.ms", 5_000));
 
-    private static final Map<String, Object> CONSUMER_DEFAULTS = Map.of(
-            "max.poll.records",
-            2_000,
-            "fetch.max.bytes",
-            2 << 20,
+    private static final Map<String, Object> CONSUMER_DEFAULTS = Map.ofEntries(
+            entry("max.poll.records", Receiver.MAX_MESSAGES),
+            entry("fetch.max.bytes", Receiver.MAX_BYTES),
             // A dead or frozen node loses its partitions as soon as its shards.
-            "session.timeout.ms",
-            8_000,
-            "heartbeat.interval.ms",
-            500,
+            entry("session.timeout.ms", 8_000),
+            entry("heartbeat.interval.ms", 500),
             // A consumer that waits out an outage with a batch in hand holds up a rebalance for this long at most.
-            "max.poll.interval.ms",
-            30_000,
-            "default.api.timeout.ms",
-            3_000,
-            "allow.auto.create.topics",
-            false);
+            entry("max.poll.interval.ms", 30_000),
+            entry("default.api.timeout.ms", 3_000),
+            entry("allow.auto.create.topics", false));
 
     private static final Map<String, Object> ADMIN_DEFAULTS = Map.of("request.timeout.ms", 3_000);
     private static final int RETRY_MILLIS = 1_000;
 
-    private static final Map<String, Object> FIXED = Map.of(
-            "acks",
-            "all",
-            // The outbox keeps order and bears repeats by itself. And a cluster that has lost its data gives out ids
-            // that older producers
-            // still use, takes the batches of one for repeats of another's, and acknowledges them without storing them.
-            "enable.idempotence",
-            false,
-            "enable.auto.commit",
-            false,
-            "auto.offset.reset",
-            "earliest",
-            "key.serializer",
-            ByteArraySerializer.class,
-            "value.serializer",
-            ByteArraySerializer.class,
-            "key.deserializer",
-            ByteArrayDeserializer.class,
-            "value.deserializer",
-            ByteArrayDeserializer.class);
+    private static final Map<String, Object> FIXED = Map.ofEntries(
+            entry("acks", "all"),
+            // The outbox keeps order and bears repeats by itself. And a cluster that has lost its data
+            // gives out ids that older producers still use, takes the batches of one for repeats of
+            // another's, and acknowledges them without storing them.
+            entry("enable.idempotence", false),
+            entry("enable.auto.commit", false),
+            entry("auto.offset.reset", "earliest"),
+            entry("key.serializer", ByteArraySerializer.class),
+            entry("value.serializer", ByteArraySerializer.class),
+            entry("key.deserializer", ByteArrayDeserializer.class),
+            entry("value.deserializer", ByteArrayDeserializer.class));
 
     private static final Set<String> OURS_TO_SET = Set.of(
             "bootstrap.servers",

@@ -6,9 +6,9 @@ import com.rabbitmq.client.Command;
 import com.rabbitmq.client.TrafficListener;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.broker.Delivery;
+import io.evenkeel.infra.broker.Receiver;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,10 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class Intake implements TrafficListener {
     private static final int PREFETCH = 2_000;
     private static final int MAX_HELD_BYTES = 8 << 20;
-    private static final int BATCH_MESSAGES = 2_000;
-    private static final int BATCH_BYTES = 2 << 20;
-    private static final Duration POLL = Duration.ofMillis(200);
-
     private final BlockingQueue<com.rabbitmq.client.Delivery> pushed = new LinkedBlockingQueue<>();
     private final List<com.rabbitmq.client.Delivery> taken = new ArrayList<>();
     private final Semaphore room = new Semaphore(MAX_HELD_BYTES);
@@ -69,9 +65,9 @@ final class Intake implements TrafficListener {
         }
         var batch = new ArrayList<Delivery>();
         long bytes = 0;
-        for (var next = pushed.poll(POLL.toMillis(), TimeUnit.MILLISECONDS);
+        for (var next = pushed.poll(Receiver.POLL.toMillis(), TimeUnit.MILLISECONDS);
                 next != null;
-                next = batch.size() < BATCH_MESSAGES && bytes < BATCH_BYTES ? pushed.poll() : null) {
+                next = batch.size() < Receiver.MAX_MESSAGES && bytes < Receiver.MAX_BYTES ? pushed.poll() : null) {
             taken.add(next);
             bytes += next.getBody().length;
             if (!Markers.isMarker(next.getProperties())) {

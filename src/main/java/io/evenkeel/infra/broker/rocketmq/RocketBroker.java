@@ -116,8 +116,7 @@ public final class RocketBroker implements Broker {
                     .values())) {
                 create(api, address, topic);
             }
-            // A topic can be used only once the name server has its route. If it has none yet, this fails and is tried
-            // again.
+            // Until the name server has the topic's route, this fails and is tried again.
             api.getTopicRouteInfoFromNameServer(topic, TIMEOUT_MILLIS);
         }
     }

@@ -3,6 +3,7 @@ package io.evenkeel.infra.broker.rocketmq;
 import static java.util.Objects.requireNonNullElse;
 
 import io.evenkeel.infra.broker.BlockingClient;
+import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Receiver;
 import io.evenkeel.infra.broker.Subscription;
@@ -10,7 +11,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,11 +24,7 @@ import org.apache.rocketmq.common.message.MessageQueue;
 
 /** Takes what the client has pulled so far as one batch, and commits explicit offsets. */
 final class RocketReceiver implements Receiver {
-    private static final Duration POLL = Duration.ofMillis(200);
-    private static final Duration COMMIT_INTERVAL = Duration.ofMillis(200);
-    private static final int MAX_MESSAGES = 2_000;
-    private static final int MAX_BYTES = 2 << 20;
-    private static final int MAX_QUEUES = 64;
+
     private static final int PULL_MESSAGES = 500;
     private static final int CACHED_PULLS = 2_000;
     private static final int CACHED_MEBIBYTES_PER_QUEUE = 2;
@@ -85,7 +81,7 @@ final class RocketReceiver implements Receiver {
         client.setPullThresholdForQueue(MAX_MESSAGES);
         client.setPullThresholdSizeForQueue(CACHED_MEBIBYTES_PER_QUEUE);
         // Each queue holds a thread while it waits for messages.
-        client.setPullThreadNums(MAX_QUEUES);
+        client.setPullThreadNums(Broker.MAX_PARTITIONS);
         client.subscribe(subscription.topic(), "*");
         client.start();
         return client;
