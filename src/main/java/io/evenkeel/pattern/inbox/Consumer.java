@@ -90,10 +90,10 @@ public final class Consumer {
 
     private Future<Duration> replay() {
         return failed.due()
-                .compose(due -> due.isEmpty()
+                .compose(due -> due.messages().isEmpty()
                         ? failed.table().purge().map(REPLAY_INTERVAL)
-                        : handle(List.copyOf(due.values()))
-                                .compose(ignored -> failed.forget(due.keySet()))
+                        : handle(List.copyOf(due.messages().values()))
+                                .compose(ignored -> failed.forget(due))
                                 .map(Duration.ZERO));
     }
 

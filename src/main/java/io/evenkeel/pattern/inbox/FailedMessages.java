@@ -13,7 +13,7 @@ import io.evenkeel.infra.db.Sql;
 import io.evenkeel.pattern.deadletter.DeadLetterTable;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.sqlclient.Row;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +29,9 @@ public final class FailedMessages {
 
     private static final int REPLAY_ROWS = 500;
     private static final int REPLAY_BYTES = 2 << 20;
+
+    /** Messages that are marked for replay, by id, and when the last of them was marked. */
+    record Due(SortedMap<Long, Delivery> messages, Instant markedBy) {}
 
     private final Database database;
     private final DeadLetterTable table;
@@ -80,32 +83,36 @@ public final class FailedMessages {
                 .mapEmpty();
     }
 
-    /** Some of the messages that are marked for replay, by id. */
-    Future<SortedMap<Long, Delivery>> due() {
+    /** Some of the messages that are marked for replay. */
+    Future<Due> due() {
         return database.list(
                         Sql.of(
-                                "SELECT id, LENGTH(payload) FROM dead_letters WHERE state = 'DUE' ORDER BY due_at, id LIMIT ?",
+                                "SELECT id, LENGTH(payload), due_at FROM dead_letters WHERE state = 'DUE' ORDER BY due_at, id LIMIT ?",
                                 REPLAY_ROWS),
                         Function.identity())
-                .map(rows -> Budget.prefix(rows, row -> row.getLong(1), REPLAY_BYTES).stream()
-                        .map(row -> row.getLong(0))
-                        .toList())
-                .compose(ids -> ids.isEmpty()
-                        ? succeededFuture(List.<Row>of())
-                        : database.list(
-                                Sql.of("SELECT id, topic, message_key, payload FROM dead_letters WHERE id IN (?)", ids),
-                                Function.identity()))
+                .map(rows -> Budget.prefix(rows, row -> row.getLong(1), REPLAY_BYTES))
+                .compose(rows -> rows.isEmpty()
+                        ? succeededFuture(new Due(new TreeMap<>(), Instant.EPOCH))
+                        : read(rows.stream().map(row -> row.getLong(0)).toList())
+                                .map(messages -> new Due(messages, Columns.time(rows.get(rows.size() - 1), 2))));
+    }
+
+    /** Deletes those of the replayed messages that have not been buried again, nor marked once more after that. */
+    Future<Void> forget(Due replayed) {
+        return database.run(Sql.of(
+                        "DELETE FROM dead_letters WHERE id IN (?) AND state = 'DUE' AND due_at <= ?",
+                        replayed.messages().keySet(),
+                        replayed.markedBy()))
+                .mapEmpty();
+    }
+
+    private Future<SortedMap<Long, Delivery>> read(List<Long> ids) {
+        return database.run(Sql.of("SELECT id, topic, message_key, payload FROM dead_letters WHERE id IN (?)", ids))
                 .map(rows -> new TreeMap<>(rows.stream()
                         .collect(toMap(
                                 row -> row.getLong(0),
                                 row -> new Delivery(
                                         Columns.text(row, 1), row.getBuffer(2), row.getBuffer(3), name -> null)))));
-    }
-
-    /** Deletes those of the replayed messages that have not been buried again. */
-    Future<Void> forget(Set<Long> ids) {
-        return database.run(Sql.of("DELETE FROM dead_letters WHERE id IN (?) AND state = 'DUE'", ids))
-                .mapEmpty();
     }
 
     private static Buffer head(Buffer bytes) {
