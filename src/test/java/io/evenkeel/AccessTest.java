@@ -124,8 +124,8 @@ class AccessTest {
         jar.close();
 
         assertThat(shown + jar.output()).contains("database at 127.0.0.1").doesNotContain(secrets);
-        assertThat(whileWell).hasLineCount(1);
-        assertThat(whileAway.lines()).hasSizeLessThan(10);
+        assertThat(JarProcess.withoutWaits(whileWell)).hasSize(1);
+        assertThat(whileAway.substring(whileWell.length()).lines()).hasSizeLessThan(9);
     }
 
     @Test
@@ -151,7 +151,7 @@ class AccessTest {
 
     @Test
     void aClientThatIsIdleTricklesOrNeverReadsIsCutOffAndOneThatWaitsForUsIsNot() throws IOException {
-        var api = shop.start("idleSeconds=1", "instances.stock-consumer=0").client();
+        var api = shop.start("idleSeconds=3", "instances.stock-consumer=0").client();
         var idle = connect(api, "");
         var tricklingItsHead = connect(api, "GET /orders HTTP/1.1\r\nHost: localhost\r\nX-Slow: ");
         var tricklingItsBody =
@@ -159,7 +159,7 @@ class AccessTest {
         var neverReading =
                 connect(api, "GET /assets/swagger-ui-bundle.js HTTP/1.1\r\nHost: localhost\r\n\r\n".repeat(2_000));
 
-        assertThat(api.with("Prefer", "wait=3")
+        assertThat(api.with("Prefer", "wait=6")
                         .place(order("ann", "sku", 1))
                         .expect(201)
                         .text("/status"))

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.app.config.Service;
 import io.evenkeel.support.Client;
+import io.evenkeel.support.JarProcess;
 import io.evenkeel.support.TcpProxy.Fault;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
@@ -74,7 +75,7 @@ class CrashTest {
         assertThat(shop.sql(Service.ORDERS)
                         .number("SELECT COUNT(*) FROM outbox_leases WHERE expires_at > UTC_TIMESTAMP(6)"))
                 .isZero();
-        assertThat(node.output().lines()).containsExactly("Evenkeel is ready at " + api.url());
+        assertThat(JarProcess.withoutWaits(node.output())).containsExactly("Evenkeel is ready at " + api.url());
     }
 
     private static void assertSettlesOnce(Client api, String id, String sku) {

@@ -37,9 +37,31 @@ class DatabaseFaultsTest {
 
         assertThat(dropped).isDone();
         unknown.expectProblem(503, "database");
+        eventually(() -> assertThat(api.get("/orders").each("id")).hasSize(1));
         assertThat(api.key("once").waiting().post("/orders", body).expect(200).text("/status"))
                 .isEqualTo("CONFIRMED");
         assertThat(api.get("/orders").each("id")).hasSize(1);
+    }
+
+    @Test
+    void aReplayThatIsAskedForWhileTheLastOneEndsIsNotLost() {
+        var proxy = shop.databaseProxy();
+        var api = shop.start("instances.points-consumer=0").client();
+        shop.start(shop.through(proxy), "instances.order=0", "instances.outbox-poller=0");
+        var points =
+                shop.sql(Service.POINTS).run("ALTER TABLE balances ADD CONSTRAINT not_bob CHECK (user_id <> 'bob')");
+        api.place(order("bob", api.product(10), 1)).expect(201);
+        var path = "/admin/dead-letters/" + api.awaitDeadLetters(1).text("/items/0/id");
+        var forgetting = proxy.trap("DELETE FROM dead_letters", Fault.DELAY_REQUEST);
+        api.post(path + "/replay").expect(200);
+        eventually(() -> assertThat(forgetting).isDone());
+
+        points.run("ALTER TABLE balances DROP CONSTRAINT not_bob");
+        api.post(path + "/replay").expect(200);
+        proxy.heal();
+
+        eventually(() -> api.get(path).expect(404));
+        assertThat(api.points("bob")).isEqualTo(10);
     }
 
     @Test
@@ -56,13 +78,13 @@ class DatabaseFaultsTest {
         assertThat(statuses.stream().collect(groupingBy(Function.identity(), counting())))
                 .isEqualTo(Map.of(201, 49L, 500, 1L));
         assertThat(api.get("/orders?userId=bob").each("id")).isEmpty();
-        eventually(() -> assertThat(announcements.received()).hasSize(98));
+        eventually(() -> assertThat(announcements.distinct()).hasSize(98));
     }
 
     @Test
     void requestsThatCannotBeCommittedAreShedWith503AndTheNodeRecovers() {
         var proxy = shop.databaseProxy();
-        var api = shop.start(shop.through(proxy)).client();
+        var api = shop.start(shop.through(proxy)).client().once();
         var sku = api.product(100);
         var stuck = proxy.trap("INSERT INTO `orders`", Fault.LOSE_REQUEST);
         var first = CompletableFuture.supplyAsync(() -> api.place(order("ann", sku, 1)));

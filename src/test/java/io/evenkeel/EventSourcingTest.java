@@ -188,6 +188,6 @@ class EventSourcingTest {
         assertThat(api.post("/admin/projections/rebuild").expect(200).number("/damaged"))
                 .isZero();
         assertThat(api.findings()).isEmpty();
-        assertThat(api.status().json().path("errors")).isEmpty();
+        eventually(() -> assertThat(api.status().json().path("errors")).isEmpty());
     }
 }

@@ -8,6 +8,7 @@ import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.JarProcess;
 import io.evenkeel.support.Jdbc;
+import io.evenkeel.support.Programs;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
 import io.vertx.core.buffer.Buffer;
@@ -96,7 +97,7 @@ class JarTest {
                     Files.exists(Path.of("/proc/net/tcp")),
                     () -> assertThat(jar.localAddresses()).isNotEmpty().allMatch(hex -> hex.endsWith("0100007F")));
         }
-        assertThat(Path.of("target/evenkeel.jar").toFile().length()).isLessThan(100_000_000);
+        assertThat(Path.of(Programs.JAR).toFile().length()).isLessThan(100_000_000);
     }
 
     @Test
@@ -140,7 +141,7 @@ class JarTest {
                 "--url",
                 shop.start().client().url(),
                 "--seconds",
-                "2",
+                "4",
                 "--rate",
                 "100",
                 "--products",

@@ -56,7 +56,9 @@ class MendingTest {
 
         eventually(
                 () -> assertThat(sql.column("SELECT waits_for FROM watch_list")).containsExactly("held"));
-        assertThat(announcements.received()).hasSize(2);
+        eventually(() -> assertThat(announcements.received()).hasSize(2));
+        steadily(Duration.ofSeconds(1), () -> assertThat(announcements.received())
+                .hasSize(2));
     }
 
     @Test

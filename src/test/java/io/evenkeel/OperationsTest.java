@@ -192,7 +192,7 @@ class OperationsTest {
         var api = shop.start("migrate=false").client();
         assertThat(api.waiting().place(order("ann", sku, 1)).text("/status")).isEqualTo("CONFIRMED");
         assertThat(api.status().text("/nodesListed")).isEqualTo("false");
-        assertThat(api.status().json().path("errors")).isEmpty();
+        eventually(() -> assertThat(api.status().json().path("errors")).isEmpty());
 
         shop.start();
         eventually(() -> assertThat(api.status().json().path("nodes")).hasSize(2));

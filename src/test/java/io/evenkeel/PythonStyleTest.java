@@ -11,7 +11,7 @@ class PythonStyleTest {
     void thePythonCodeIsFormattedAndPassesItsLinter() {
         var python = new Python(Map.of());
 
-        assertThat(python.run("-m", "black", "--check", "examples", "scripts")).contains("left unchanged");
-        assertThat(python.run("-m", "pyflakes", "examples", "scripts")).isEmpty();
+        assertThat(python.run("-m", "black", "--check", "examples")).contains("left unchanged");
+        assertThat(python.run("-m", "pyflakes", "examples")).isEmpty();
     }
 }

@@ -173,12 +173,12 @@ class RelayTest {
 
         assertThat(api.post(DEAD + "/replay", filter.replace("%s", "true")).body())
                 .isEqualTo("{\"count\":4000,\"dryRun\":true}");
-        assertThat(api.status().number("/deadLetters")).isEqualTo(4_001);
+        assertThat(api.figure("/deadLetters")).isEqualTo(4_001);
         assertThat(api.post(DEAD + "/replay", filter.replace("%s", "false")).number("/count"))
                 .isEqualTo(4_000);
 
-        eventually(() -> assertThat(subscriber.received()).hasSize(12_000));
-        assertThat(subscriber.received().stream()
+        eventually(() -> assertThat(subscriber.distinct()).hasSize(12_000));
+        assertThat(subscriber.distinct().stream()
                         .collect(groupingBy(TestBroker.Received::key, mapping(TestBroker.Received::text, joining())))
                         .values())
                 .containsOnly("123");
@@ -209,14 +209,13 @@ class RelayTest {
                         "CREATE TRIGGER keep BEFORE DELETE ON outbox FOR EACH ROW SIGNAL SQLSTATE 'HY000' SET MESSAGE_TEXT = 'Not now'")
                 .run("INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, 'key', 'Test', '1')", topic);
 
-        // An error counts as the last one only once it has lasted, which it does not if the poller keeps starting
-        // afresh.
+        // Only a lasting error counts as the last, so the poller must not keep starting afresh.
         eventually(
                 () -> assertThat(api.status().text("/nodes/0/lastError/error")).contains("Not now"));
         sql.run("DROP TRIGGER keep");
 
         api.awaitQuiet();
-        assertThat(subscriber.firstDeliveries("key")).containsExactly("1");
+        eventually(() -> assertThat(subscriber.firstDeliveries("key")).containsExactly("1"));
     }
 
     @Test

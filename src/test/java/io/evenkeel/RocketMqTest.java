@@ -1,5 +1,6 @@
 package io.evenkeel;
 
+import static io.evenkeel.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.suite.BehaviourSuite;
@@ -63,9 +64,9 @@ class RocketMqTest {
 
             assertThat(String.join("\n", api.awaitDeadLetters(4).each("error")))
                     .contains("empty payload", "DELAY is reserved", "U+0001", "not UTF-8");
-            assertThat(subscriber.received())
+            eventually(() -> assertThat(subscriber.received())
                     .extracting(TestBroker.Received::key)
-                    .containsExactly("fine");
+                    .containsExactly("fine"));
         }
     }
 

@@ -128,7 +128,7 @@ class SecuredServersTest {
         eventually(() -> assertThat(api.status().body())
                 .contains("Authentication failed")
                 .doesNotContain("hunter2"));
-        assertThat(api.status().number("/outbox/backlog")).isOne();
+        assertThat(api.figure("/outbox/backlog")).isOne();
     }
 
     /** The guide in docs/relay.md, step by step, with the least grants that it lists. */

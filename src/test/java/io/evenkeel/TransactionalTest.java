@@ -50,9 +50,13 @@ class TransactionalTest {
         var api = shop.start(ONLY_ORDERS).client();
         sql.run("CREATE TRIGGER slow BEFORE INSERT ON orders FOR EACH ROW SET @waited = GET_LOCK(DATABASE(), 15)")
                 .run("DO GET_LOCK(DATABASE(), 0)");
-        long halves = ROCKET.halfMessagesStored();
+        var uncommitted = shop.sql(Service.ORDERS).run("SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED");
+        var committing = "SELECT id FROM fences WHERE outcome = 'COMMITTED'";
 
         var placing = CompletableFuture.supplyAsync(() -> api.place(order("ann", sku, 1)));
+        eventually(() -> assertThat(uncommitted.column(committing)).hasSize(1));
+        var attempt = uncommitted.column(committing).get(0);
+        long halves = ROCKET.halfMessagesStored();
         eventually(() ->
                 assertThat(ROCKET.halfMessagesStored() - halves).as("checks").isGreaterThan(3));
         assertThat(announcements.received()).isEmpty();
@@ -60,7 +64,8 @@ class TransactionalTest {
 
         api.awaitStatus(placing.join().expect(201).id(), "CONFIRMED");
         assertThat(consumers.deducted(sku)).isOne();
-        assertThat(sql.column("SELECT DISTINCT outcome FROM fences")).containsExactly("COMMITTED");
+        assertThat(sql.column("SELECT outcome FROM fences WHERE id = ?", attempt))
+                .containsExactly("COMMITTED");
     }
 
     @Test
@@ -141,8 +146,8 @@ class TransactionalTest {
 
         api.place(order("ann", sku, 1)).expect(500);
 
+        eventually(() -> assertThat(ROCKET.halfMessagesStored()).isGreaterThan(halves));
         awaitVerdicts();
-        assertThat(ROCKET.halfMessagesStored()).isGreaterThan(halves);
         assertThat(announcements.received()).isEmpty();
         assertThat(api.get("/orders").each("id")).isEmpty();
     }
@@ -150,7 +155,7 @@ class TransactionalTest {
     @Test
     void withoutItsBrokerANodeIsNotReadyAndTakesNoOrder() {
         var api = shop.start(ONLY_ORDERS).client();
-        api.get("/health/ready").expect(200);
+        eventually(() -> api.get("/health/ready").expect(200));
 
         ROCKET.away(() -> {
             api.place(order("ann", sku, 1)).expectProblem(503, "RocketMQ");
@@ -167,7 +172,7 @@ class TransactionalTest {
         var proxy = shop.databaseProxy();
         var node = shop.fork(with(shop.through(proxy)));
         var api = node.awaitReady();
-        var reached = proxy.trap("INSERT INTO `orders`", fault);
+        var reached = proxy.trap("INSERT INTO `orders`", fault).thenRun(proxy::stall);
         var unanswered = CompletableFuture.supplyAsync(() -> api.place(order("ann", sku, 1)));
         eventually(() -> assertThat(reached).isDone());
         node.kill();

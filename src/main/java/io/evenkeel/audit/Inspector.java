@@ -82,11 +82,10 @@ public final class Inspector {
                         PATIENCE, "Its database", books.inbox().find(services.of(follower.database()), order.id()))
                 .map(entry -> {
                     var version = entry.map(Inbox.Entry::version).orElse(null);
-                    boolean behind = books.isAwaitedBy(order.head())
-                            || (books.concerns(order.head()) && (version == null || version < order.version()));
+
                     return new Stop(
                             follower.name(),
-                            !behind,
+                            !books.isBehind(order.head(), version),
                             version,
                             entry.<Object>map(Inbox.Entry::effect).orElse(null),
                             null);

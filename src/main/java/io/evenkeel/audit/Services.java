@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -50,23 +49,18 @@ final class Services {
     /** The hops that have not dealt with each order as it now is. An order that all agree on is left out. */
     Future<Map<String, List<String>>> lagging(Map<String, OrderHead> heads) {
         var lagging = new HashMap<String, List<String>>();
-        BiConsumer<String, String> lags = (order, hop) ->
-                lagging.computeIfAbsent(order, id -> new ArrayList<>()).add(hop);
         return Futures.each(landscape.followers(), follower -> {
-                    var concerned = new HashMap<String, Long>();
-                    heads.forEach((id, head) -> {
-                        if (follower.books().isAwaitedBy(head)) {
-                            lags.accept(id, follower.replies());
-                        } else if (follower.books().concerns(head)) {
-                            concerned.put(id, head.version());
-                        }
-                    });
-                    return follower.books()
-                            .inbox()
-                            .versions(of(follower.database()), concerned.keySet())
-                            .onSuccess(seen -> concerned.forEach((id, version) -> {
-                                if (seen.getOrDefault(id, 0L) < version) {
-                                    lags.accept(id, follower.name());
+                    var books = follower.books();
+                    var concerned = heads.entrySet().stream()
+                            .filter(order -> books.concerns(order.getValue()) && !books.isAwaitedBy(order.getValue()))
+                            .map(Map.Entry::getKey)
+                            .collect(toSet());
+                    return books.inbox()
+                            .versions(of(follower.database()), concerned)
+                            .onSuccess(seen -> heads.forEach((id, head) -> {
+                                if (books.isBehind(head, seen.get(id))) {
+                                    lagging.computeIfAbsent(id, ignored -> new ArrayList<>())
+                                            .add(books.isAwaitedBy(head) ? follower.replies() : follower.name());
                                 }
                             }));
                 })

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.evenkeel.drill.checker.Violation;
+import io.evenkeel.support.Programs;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
@@ -48,9 +49,7 @@ public final class Drill implements Callable<Integer> {
 
     public static void main(String[] arguments) {
         // Ctrl-C must not leave a frozen process behind.
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(
-                        () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly)));
+        Programs.killAllAtExit();
         System.exit(run(System.out, arguments));
     }
 

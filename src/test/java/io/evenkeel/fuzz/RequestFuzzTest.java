@@ -66,7 +66,7 @@ class RequestFuzzTest {
         }
 
         api.awaitQuiet();
-        assertThat(api.status().number("/deadLetters")).isZero();
+        assertThat(api.figure("/deadLetters")).isZero();
         assertThat(api.findings()).isEmpty();
     }
 
@@ -122,13 +122,11 @@ class RequestFuzzTest {
                 .forEach(header -> send("POST", "/orders", header + "\r\n", body));
 
         api.awaitQuiet();
-        assertThat(api.status().number("/outbox/parked")).isZero();
+        assertThat(api.figure("/outbox/parked")).isZero();
     }
 
     private String path(Contract.Operation operation) {
-        return operation.path().contains("/orders/")
-                ? operation.path().replace("{id}", order)
-                : operation.examplePath();
+        return operation.examplePath(order);
     }
 
     private void send(String method, String url, String header, String body) {

@@ -110,8 +110,7 @@ final class ShopModel {
 
     private static <E> boolean lags(Order order, Books<E> books, WorkingSet<Entry<E>> inbox) {
         var entry = inbox.get(order.id());
-        return books.isAwaitedBy(order.head())
-                || (books.concerns(order.head()) && (entry == null || entry.version() < order.version()));
+        return books.isBehind(order.head(), entry == null ? null : entry.version());
     }
 
     private void place() {

@@ -166,7 +166,7 @@ public abstract class BehaviourSuite {
 
         assertThat(statuses).containsOnly("CONFIRMED");
         assertThat(List.of(api.deducted(a), api.deducted(b))).containsOnly(400L);
-        assertThat(api.status().number("/deadLetters")).isZero();
+        assertThat(api.figure("/deadLetters")).isZero();
     }
 
     @Test
@@ -255,8 +255,7 @@ public abstract class BehaviourSuite {
         var items = Collections.nCopies(1_000, "{'sku': '%s', 'quantity': 1, 'unitPrice': 1}".formatted(sku));
         var body = "{'userId': '%s', 'items': [%s]}".formatted(user, String.join(",", items));
 
-        assertThat(atOnce(12, i -> api.waiting().placeUntilTaken(body).text("/status")))
-                .containsOnly("CONFIRMED");
+        assertThat(atOnce(12, i -> api.waiting().place(body).text("/status"))).containsOnly("CONFIRMED");
 
         var page = api.get("/orders?userId=" + user);
         assertThat(page.each("id")).hasSizeBetween(1, 11);
@@ -331,7 +330,7 @@ public abstract class BehaviourSuite {
     void anOrderThatIsNotPaidInTimeCancelsItself() {
         var sku = api.product(10);
         var account = api.account(1_000);
-        var body = order(user, sku, 1).replace("]}", "], 'payWithinSeconds': 4}");
+        var body = order(user, sku, 1).replace("]}", "], 'payWithinSeconds': 8}");
         var paid = api.place(body).expect(201).id();
         assertThat(api.waiting().pay(paid, account).text("/payment")).isEqualTo("PAID");
         var unpaid = api.place(body).expect(201);
@@ -341,7 +340,7 @@ public abstract class BehaviourSuite {
         var cancelled = api.get("/orders/" + unpaid.id());
         assertThat(cancelled.text("/reason")).isEqualTo("PAYMENT_TIMEOUT");
         assertThat(Instant.parse(cancelled.text("/updatedAt")))
-                .isAfterOrEqualTo(Instant.parse(unpaid.text("/createdAt")).plusSeconds(4));
+                .isAfterOrEqualTo(Instant.parse(unpaid.text("/createdAt")).plusSeconds(8));
         assertThat(api.get("/orders/" + paid).text("/status")).isEqualTo("CONFIRMED");
         eventually(() -> assertThat(api.deducted(sku)).isOne());
     }

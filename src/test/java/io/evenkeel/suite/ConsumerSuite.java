@@ -61,6 +61,8 @@ public abstract class ConsumerSuite {
         Stream.of("new", "old", "new", "other").forEach(id -> announce(id, sku, Status.PENDING, Status.CONFIRMED));
         var api = shop.start().client();
 
+        eventually(() -> assertThat(api.points("ann")).isEqualTo(60));
+        eventually(() -> assertThat(api.deducted(sku)).isEqualTo(6));
         api.awaitQuiet();
         assertThat(api.deducted(sku)).isEqualTo(6);
         assertThat(api.points("ann")).isEqualTo(60);
@@ -186,7 +188,7 @@ public abstract class ConsumerSuite {
         stock.run("RENAME TABLE away TO inbox");
 
         api.awaitStatus(id, "CONFIRMED");
-        assertThat(api.status().number("/deadLetters")).isZero();
+        assertThat(api.figure("/deadLetters")).isZero();
     }
 
     @Test

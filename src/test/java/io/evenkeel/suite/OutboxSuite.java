@@ -106,9 +106,10 @@ public abstract class OutboxSuite {
             steadily(Duration.ofSeconds(1), () -> {
                 assertThat(writer.number("SELECT (SELECT COUNT(*) FROM outbox) + (SELECT COUNT(*) FROM outbox_parked)"))
                         .isGreaterThanOrEqualTo(20);
-                assertThat(relay.status().number("/deadLetters")).isZero();
+                assertThat(relay.figure("/deadLetters")).isZero();
             });
-            Stream.of(api, relay).forEach(node -> node.get("/health/ready").expect(200));
+            Stream.of(api, relay)
+                    .forEach(node -> eventually(() -> node.get("/health/ready").expect(200)));
         });
 
         ids.forEach(id -> api.awaitStatus(id, "CONFIRMED"));
@@ -136,7 +137,7 @@ public abstract class OutboxSuite {
 
         eventually(() ->
                 assertThat(subscriber.firstDeliveries(keyInShardOf("stuck"))).isEqualTo(numbers(1, 3)));
-        assertThat(subscriber.firstDeliveries("stuck")).containsExactly("1");
+        eventually(() -> assertThat(subscriber.firstDeliveries("stuck")).containsExactly("1"));
         assertThat(dead.text("/items/0/error")).containsIgnoringCase("too large");
         assertThat(Stream.of("source", "topic", "key", "attempts", "waitingBehind")
                         .map(field -> dead.text("/items/0/" + field)))
@@ -149,7 +150,7 @@ public abstract class OutboxSuite {
         api.post(path + "/discard").expect(200);
         api.post(path + "/replay").expectProblem(409, "DISCARDED");
         assertThat(api.get(path).text("/payload")).hasSize(shop.broker().tooManyBytes());
-        assertThat(api.status().number("/outbox/parked")).isZero();
+        assertThat(api.figure("/outbox/parked")).isZero();
     }
 
     @Test
@@ -165,10 +166,10 @@ public abstract class OutboxSuite {
 
         eventually(() ->
                 assertThat(subscriber.firstDeliveries(keyInShardOf("stuck"))).isEqualTo(numbers(1, 10)));
+        api.awaitQuiet();
         var dead = api.awaitDeadLetters(1);
         assertThat(dead.text("/items/0/error")).contains("headers");
         assertThat(dead.number("/items/0/waitingBehind")).isEqualTo(5_000);
-        api.awaitQuiet();
         assertThat(subscriber.firstDeliveries("stuck")).isEmpty();
 
         writer.run("UPDATE outbox_parked SET headers = NULL");
@@ -179,7 +180,7 @@ public abstract class OutboxSuite {
         assertThat(subscriber.received())
                 .filteredOn(message -> message.text().equals("0"))
                 .allSatisfy(message -> assertThat(message.headers()).containsEntry("ce:id", "the-id"));
-        assertThat(api.status().number("/deadLetters")).isZero();
+        assertThat(api.figure("/deadLetters")).isZero();
     }
 
     @Test
@@ -267,7 +268,7 @@ public abstract class OutboxSuite {
         Stream.of("a", "b")
                 .forEach(key -> eventually(
                         () -> assertThat(subscriber.firstDeliveries(key)).isEqualTo(numbers(1, 320))));
-        assertThat(api.status().number("/deadLetters")).isZero();
+        assertThat(api.figure("/deadLetters")).isZero();
     }
 
     protected Jdbc writer() {

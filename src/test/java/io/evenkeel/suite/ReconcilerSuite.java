@@ -17,6 +17,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The shop mends what a broker loses, and only that. */
 public abstract class ReconcilerSuite {
+    private static final String ANNOUNCED = "evenkeel_node_reconciler_announcements_total";
+
     @RegisterExtension
     protected final TestShop shop;
 
@@ -55,7 +57,8 @@ public abstract class ReconcilerSuite {
 
     @Test
     void aConsumerThatIsOffBreedsNoCopiesAndStopsNoMendingForTheOthers() {
-        var api = shop.start("instances.points-consumer=0").client();
+        var api = shop.start("instances.points-consumer=0", "reconciler.graceSeconds=5")
+                .client();
         var announcements = shop.subscribe(shop.topics().orders());
         var sku = api.product(1_000);
         Client.atOnce(100, i -> api.waiting().place(order("ann", sku, 1)).expect(201));
@@ -63,8 +66,8 @@ public abstract class ReconcilerSuite {
 
         eventually(() -> assertThat(sql.column("SELECT DISTINCT waits_for FROM watch_list"))
                 .containsExactly("points"));
-        steadily(Duration.ofSeconds(3), () -> assertThat(announcements.received())
-                .hasSizeLessThanOrEqualTo(200));
+        steadily(Duration.ofSeconds(3), () -> assertThat(api.get("/metrics").body())
+                .contains(ANNOUNCED + " 0.0"));
         var audit = api.post("/admin/audit").expect(200);
         assertThat(List.of(audit.text("/consistent"), audit.text("/inFlight"))).containsExactly("true", "100");
 
@@ -77,7 +80,8 @@ public abstract class ReconcilerSuite {
         var points = shop.start("instances.order=0").client();
         eventually(() -> assertThat(points.points("ann")).isEqualTo(1_010));
         awaitAgreement(api);
-        eventually(() -> assertThat(announcements.received()).hasSize(202));
+        eventually(() -> assertThat(announcements.distinct()).hasSize(202));
+        assertThat(api.get("/metrics").body()).contains(ANNOUNCED + " 1.0");
     }
 
     protected void awaitAgreement(Client api) {

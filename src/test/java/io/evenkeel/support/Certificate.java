@@ -18,8 +18,7 @@ public record Certificate(Path certificate, Path key, Path keyStore) {
                     Files.createDirectories(directory).resolve("certificate.pem"),
                     directory.resolve("key.pem"),
                     directory.resolve("store.p12"));
-            var keytool =
-                    Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+            var keytool = Programs.ofTheJdk("keytool");
             new Command(
                             List.of(
                                     keytool,

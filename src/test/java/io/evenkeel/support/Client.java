@@ -20,12 +20,17 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A user of the API, who holds every answer to the OpenAPI description. Bodies may be written with single quotes. */
-public record Client(String url, List<String> headers) {
+/**
+ * A user of the API, who holds every answer to the OpenAPI description. Bodies may be written with single quotes.
+ *
+ * @param repeats how often a request is sent again when a slow machine sheds it
+ */
+public record Client(String url, List<String> headers, int repeats) {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -72,7 +77,7 @@ public record Client(String url, List<String> headers) {
     }
 
     public Client(String url) {
-        this(url, List.of());
+        this(url, List.of(), 30);
     }
 
     public static String unique(String prefix) {
@@ -106,7 +111,12 @@ public record Client(String url, List<String> headers) {
 
     public Client with(String header, String value) {
         return new Client(
-                url, Stream.concat(headers.stream(), Stream.of(header, value)).toList());
+                url, Stream.concat(headers.stream(), Stream.of(header, value)).toList(), repeats);
+    }
+
+    /** A client that takes being shed for an answer. */
+    public Client once() {
+        return new Client(url, headers, 0);
     }
 
     public Client key(String key) {
@@ -143,7 +153,9 @@ public record Client(String url, List<String> headers) {
         var response = Unchecked.get(() -> HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString()));
         var answer = new Response(response.statusCode(), response.body(), response.headers());
         Contract.check(method, path, answer);
-        return answer;
+        return repeats > 0 && answer.status() == 503 && answer.body().contains("More requests")
+                ? new Client(url, headers, repeats - 1).send(method, path, body)
+                : answer;
     }
 
     /** Sends the text as it is, for what no well-behaved client would send, and returns all of the answer. */
@@ -214,18 +226,15 @@ public record Client(String url, List<String> headers) {
         return key(unique("key-")).post("/orders", body);
     }
 
-    /** The same, sent again for as long as a slow machine sheds it. */
-    public Response placeUntilTaken(String body) {
-        var keyed = key(unique("key-"));
-        return Stream.generate(() -> keyed.post("/orders", body))
-                .limit(30)
-                .filter(answer -> answer.status() != 503)
-                .findFirst()
-                .orElseThrow();
-    }
-
     public Response status() {
         return get("/admin/status").expect(200);
+    }
+
+    /** A figure of the status, which is null while its server is slow to answer. */
+    public long figure(String pointer) {
+        var figure = new AtomicLong();
+        eventually(() -> figure.set(status().number(pointer)));
+        return figure.get();
     }
 
     public long deducted(String sku) {

@@ -45,6 +45,11 @@ public final class Contract {
                     .orElse(path);
         }
 
+        /** The same, but on that order if it is about one. */
+        public String examplePath(String order) {
+            return path.contains("/orders/") ? path.replace("{id}", order) : examplePath();
+        }
+
         public String exampleBody() {
             return description.containsKey("requestBody")
                     ? Json.encode(schemaOf(description.getJsonObject("requestBody"), "application/json")

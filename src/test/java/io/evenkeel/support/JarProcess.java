@@ -24,14 +24,9 @@ public final class JarProcess implements AutoCloseable {
     private final Process process;
 
     public JarProcess(Map<String, String> environment, String... arguments) {
-        var java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        var java = Programs.ofTheJdk("java");
         var words = Stream.concat(
-                        Stream.of(
-                                java,
-                                "-Xmx512m",
-                                "-XX:TieredStopAtLevel=1",
-                                "-jar",
-                                Path.of("target/evenkeel.jar").toAbsolutePath().toString()),
+                        Stream.of(java, "-Xmx512m", "-XX:TieredStopAtLevel=1", "-jar", Programs.JAR),
                         Stream.of(arguments))
                 .toList();
         this.process = Unchecked.get(new Command(words, environment, TestServers.HOME, output)::start);
@@ -107,5 +102,12 @@ public final class JarProcess implements AutoCloseable {
     public void close() {
         terminate();
         awaitExit();
+    }
+
+    /** The lines of a log, but for those that a stall of the machine rightly causes. */
+    public static List<String> withoutWaits(String output) {
+        return output.lines()
+                .filter(line -> !line.matches(".*( is waiting.*| works again)"))
+                .toList();
     }
 }

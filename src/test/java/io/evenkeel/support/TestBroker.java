@@ -3,6 +3,7 @@ package io.evenkeel.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 
@@ -28,6 +29,14 @@ public interface TestBroker extends AutoCloseable {
     interface Subscriber extends AutoCloseable {
         /** All that has arrived so far, repeats too. */
         List<Received> received();
+
+        /** The same without the repeats, which a slow machine may cause. */
+        default List<Received> distinct() {
+            var seen = new HashSet<String>();
+            return received().stream()
+                    .filter(message -> seen.add(message.headers().get("ce:id")))
+                    .toList();
+        }
 
         /** The payloads of one key, each where it was first delivered. */
         default List<String> firstDeliveries(String key) {

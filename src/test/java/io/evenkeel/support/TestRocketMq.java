@@ -15,7 +15,7 @@ import org.apache.rocketmq.common.message.Message;
 
 /** RocketMQ, with its check-backs brought forward by its own settings: the first after 1 s, then one every 200 ms. */
 public final class TestRocketMq implements TestBroker {
-    public static final int MAX_CHECKS = 15;
+    private static final int MAX_CHECKS = 15;
 
     private final Path home;
     private LocalRocketMq server;

@@ -2,12 +2,11 @@ package io.evenkeel.support;
 
 import io.evenkeel.infra.local.DatabaseProgram.Flavour;
 import io.evenkeel.infra.local.LocalDatabase;
+import io.evenkeel.infra.local.Opened;
 import io.evenkeel.infra.local.PrivateFiles;
 import io.vertx.core.Vertx;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -19,13 +18,13 @@ import java.util.stream.Stream;
 public final class TestServers {
     public static final Vertx VERTX = Vertx.vertx();
     public static final Path HOME = Unchecked.get(() -> Files.createTempDirectory("evenkeel-test"));
-    private static final Deque<AutoCloseable> STARTED = new ArrayDeque<>();
+    private static final Opened STARTED = new Opened();
     private static final Map<String, AutoCloseable> SHARED = new HashMap<>();
 
     static {
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> Unchecked.run(() -> {
-                    STARTED.forEach(server -> Unchecked.run(server::close));
+                    STARTED.close();
                     PrivateFiles.deleteTree(HOME);
                 })));
     }
@@ -59,8 +58,7 @@ public final class TestServers {
 
     private static synchronized <T extends AutoCloseable> T shared(String name, Class<T> type, Supplier<T> start) {
         if (!SHARED.containsKey(name)) {
-            SHARED.put(name, start.get());
-            STARTED.push(SHARED.get(name));
+            SHARED.put(name, STARTED.keep(start.get()));
         }
         return type.cast(SHARED.get(name));
     }

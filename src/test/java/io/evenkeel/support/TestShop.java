@@ -9,11 +9,10 @@ import io.evenkeel.app.config.Sources;
 import io.evenkeel.app.node.Node;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.infra.local.Opened;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Topics;
 import java.nio.file.Files;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -40,7 +39,7 @@ public final class TestShop implements AfterEachCallback, AutoCloseable {
     private final String namespace = Client.unique("t");
     private final TestBroker broker;
     private final Map<String, String> settings = new HashMap<>();
-    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final Opened opened = new Opened();
 
     public TestShop(TestBroker broker, String... settings) {
         this.broker = broker;
@@ -127,9 +126,8 @@ public final class TestShop implements AfterEachCallback, AutoCloseable {
         broker.publish(topics().orders(), order.id(), Json.write(order).getBytes());
     }
 
-    public synchronized <T extends AutoCloseable> T keep(T resource) {
-        opened.push(resource);
-        return resource;
+    public <T extends AutoCloseable> T keep(T resource) {
+        return opened.keep(resource);
     }
 
     @Override
@@ -139,9 +137,7 @@ public final class TestShop implements AfterEachCallback, AutoCloseable {
 
     @Override
     public void close() {
-        while (!opened.isEmpty()) {
-            Unchecked.run(opened.pop()::close);
-        }
+        opened.close();
     }
 
     private JarProcess fork(String command, Map<String, String> all) {

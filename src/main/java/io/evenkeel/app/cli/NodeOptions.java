@@ -1,11 +1,8 @@
 package io.evenkeel.app.cli;
 
 import io.evenkeel.app.config.Keys;
-import io.evenkeel.app.config.Settings;
-import io.evenkeel.app.node.Node;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -70,16 +67,5 @@ final class NodeOptions {
                 .with(Keys.DATABASE, database)
                 .with(Keys.BROKER, broker)
                 .with(Keys.MIGRATE, noMigrate ? "false" : null);
-    }
-
-    /** Runs a node until it is stopped. Once it works, it says so, and then does {@code afterwards} with its URL. */
-    static int run(Settings settings, Consumer<String> afterwards) throws Exception {
-        Resolver.chooseFor(settings);
-        return Signals.runUntilStopped(
-                () -> Node.start(settings), node -> node.working().onSuccess(ignored -> {
-                    System.out.println("Evenkeel is ready"
-                            + node.url().map(url -> " at " + url).orElse(", with no http verticle"));
-                    node.url().ifPresent(afterwards);
-                }));
     }
 }

@@ -25,7 +25,7 @@ final class RelayCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        return NodeOptions.run(
+        return NodeRunner.run(
                 Settings.ofRelay(node.given().with(Keys.TABLE, table).sources()), url -> {});
     }
 }

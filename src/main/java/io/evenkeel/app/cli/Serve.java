@@ -45,7 +45,7 @@ final class Serve implements Callable<Integer> {
                 .with(Keys.NAMESPACE, namespace)
                 .with(Keys.SAMPLE_DATA, sampleData)
                 .sources());
-        return NodeOptions.run(settings, url -> {
+        return NodeRunner.run(settings, url -> {
             if (settings.sampleData() && settings.tokens().isEmpty()) {
                 System.out.println(FIRST_ORDER.replace("%s", url));
             }

@@ -6,6 +6,7 @@ import io.evenkeel.shop.ledger.LedgerVerticle;
 import io.evenkeel.shop.order.OrderVerticle;
 import io.evenkeel.shop.points.PointsVerticle;
 import io.evenkeel.shop.stock.StockVerticle;
+import java.util.function.ToIntFunction;
 
 /** The kinds of verticle, in the order they start in. They stop in reverse, so that each can finish what the next has sent it. */
 public enum Kind {
@@ -25,5 +26,10 @@ public enum Kind {
 
     public String label() {
         return label;
+    }
+
+    /** Whether so many of each would leave a poller with no one to send for it. */
+    public static boolean lackPublisher(ToIntFunction<Kind> instances) {
+        return instances.applyAsInt(OUTBOX_POLLER) > 0 && instances.applyAsInt(BROKER_PUBLISHER) == 0;
     }
 }

@@ -91,7 +91,7 @@ public record Settings(
     }
 
     private void checkInstances() {
-        if (runs(Kind.OUTBOX_POLLER) && !runs(Kind.BROKER_PUBLISHER)) {
+        if (Kind.lackPublisher(this::instancesOf)) {
             throw new BadSetting("--instances: an outbox-poller needs a broker-publisher on its node");
         }
         if (sampleData() && !(runs(Kind.STOCK_CONSUMER) && runs(Kind.LEDGER))) {

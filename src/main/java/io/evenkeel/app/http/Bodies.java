@@ -36,7 +36,9 @@ final class Bodies {
         var read = Promise.<Buffer>promise();
         context.addEndHandler(ignored -> {
             held -= body.length();
-            read.tryFail(Refusal.invalid("The connection was closed"));
+            if (!read.future().isComplete()) {
+                read.fail(Refusal.invalid("The connection was closed"));
+            }
         });
         request.handler(chunk -> {
             if (body.length() + chunk.length() > MAX_BYTES) {

@@ -1,4 +1,4 @@
-/** The load generator: it sends orders, one a request, and checks that stock and points come out as it expects. */
+/** The load generator: it sends orders or transfers, and checks that the totals come out as it expects. */
 @NullMarked
 package io.evenkeel.app.load;
 

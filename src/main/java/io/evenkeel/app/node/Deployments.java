@@ -120,11 +120,7 @@ final class Deployments implements Instances {
         if (kind == Kind.HTTP && count == 0) {
             throw Refusal.wrongState("The last http verticle stays, as nothing could start it again");
         }
-        if (kind == Kind.OUTBOX_POLLER
-                ? count > 0 && of(Kind.BROKER_PUBLISHER).isEmpty()
-                : kind == Kind.BROKER_PUBLISHER
-                        && count == 0
-                        && !of(Kind.OUTBOX_POLLER).isEmpty()) {
+        if (Kind.lackPublisher(each -> each == kind ? count : of(each).size())) {
             throw Refusal.wrongState("An outbox-poller needs a broker-publisher on its node");
         }
         if (count != of(kind).size()) {

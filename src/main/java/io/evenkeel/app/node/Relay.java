@@ -5,8 +5,8 @@ import io.evenkeel.app.config.Settings;
 import io.evenkeel.app.operations.NodeTable;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.DatabaseServer;
 import io.evenkeel.infra.db.DatabaseUrl;
-import io.evenkeel.infra.db.Migrations;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.pattern.outbox.Outbox;
 import io.evenkeel.pattern.outbox.OutboxTables;
@@ -37,7 +37,7 @@ record Relay(Settings settings, RelaySettings relay, Optional<DatabaseUrl> local
 
     @Override
     public void prepareDatabases(Vertx vertx) throws InterruptedException {
-        Migrations.awaitServer(vertx, outboxDatabase(), settings.startPatience());
+        DatabaseServer.await(vertx, outboxDatabase(), settings.startPatience());
         local.ifPresent(server -> Database.briefly(
                 vertx, server, database -> database.run(Sql.of("CREATE DATABASE IF NOT EXISTS ?", Sql.name(LOCAL_NAME)))
                         .await()));

@@ -7,16 +7,15 @@ import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.local.DataDirectory;
 import io.evenkeel.infra.local.DatabaseProgram;
 import io.evenkeel.infra.local.LocalDatabase;
+import io.evenkeel.infra.local.Opened;
 import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
 /** Where the databases and the broker are. For those that the settings leave open, it starts local ones. */
 final class Servers implements AutoCloseable {
-    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final Opened opened = new Opened();
 
     /** {@code localDatabase} is there if the settings need one. */
     record Urls(Optional<DatabaseUrl> localDatabase, String broker) {}
@@ -27,14 +26,15 @@ final class Servers implements AutoCloseable {
         if (!localDatabase && brokerUrl != null) {
             return new Urls(Optional.empty(), brokerUrl);
         }
-        var directory = keep(DataDirectory.open(settings.data()));
+        var directory = opened.keep(DataDirectory.open(settings.data()));
         var database = localDatabase
-                ? keep(LocalDatabase.start(
+                ? opened.keep(LocalDatabase.start(
                                 directory.home("database"), List.of(DatabaseProgram.Flavour.values()), List.of()))
                         .url()
                 : null;
         var broker = brokerUrl == null
-                ? keep(Brokers.startLocal(settings.broker().type(), directory)).url()
+                ? opened.keep(Brokers.startLocal(settings.broker().type(), directory))
+                        .url()
                 : null;
         directory.announce(database, broker);
         return new Urls(Optional.ofNullable(database).map(DatabaseUrl::parse), requireNonNullElse(brokerUrl, broker));
@@ -42,17 +42,10 @@ final class Servers implements AutoCloseable {
 
     @Override
     public void close() {
-        while (!opened.isEmpty()) {
-            try {
-                opened.pop().close();
-            } catch (Exception e) {
-                LoggerFactory.getLogger(Servers.class).warn("A local server did not stop cleanly", e);
-            }
+        try {
+            opened.close();
+        } catch (IllegalStateException e) {
+            LoggerFactory.getLogger(Servers.class).warn("A local server did not stop cleanly", e);
         }
-    }
-
-    private <T extends AutoCloseable> T keep(T server) {
-        opened.push(server);
-        return server;
     }
 }

@@ -12,6 +12,7 @@ import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Subscription;
 import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.DatabaseServer;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.db.Migrations;
 import io.evenkeel.infra.metrics.Meters;
@@ -77,7 +78,7 @@ record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, T
                     Database.briefly(vertx, database(service), database -> NodeTable.offer(database, outbox()));
                 }
             } else {
-                Migrations.awaitServer(vertx, database(service), settings.startPatience());
+                DatabaseServer.await(vertx, database(service), settings.startPatience());
                 Database.briefly(
                         vertx, database(service), database -> service.schema().check(database, service.label()));
             }

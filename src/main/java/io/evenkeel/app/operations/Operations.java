@@ -36,7 +36,8 @@ import java.util.stream.Stream;
 /** Looks at every database and at the broker, through small pools of its own. */
 public final class Operations {
     private static final int CONNECTIONS = 2;
-    private static final String LAG = " lag";
+    private static final String DATABASE = "A database";
+
     /** A server that is away must not take the status with it, as that is when it is read. */
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
@@ -95,17 +96,20 @@ public final class Operations {
     public Future<Status> status() {
         var errors = new ArrayList<>(sources.troubles().current());
         var outbox = orNull(
-                "outbox status", OutboxStatus.read(database(sources.outboxDatabase()), sources.outbox()), errors);
-        var dead = orNull("dead letter count", counted.count(), errors);
+                "outbox status",
+                DATABASE,
+                OutboxStatus.read(database(sources.outboxDatabase()), sources.outbox()),
+                errors);
+        var dead = orNull("dead letter count", DATABASE, counted.count(), errors);
         var consumers = Futures.each(sources.consumers(), consumer -> orNull(
-                        consumer.name() + LAG, sources.broker().lag(consumer.subscription()), errors)
+                        consumer.name() + " lag", "The broker", sources.broker().lag(consumer.subscription()), errors)
                 .map(lag -> new Status.Reading(
                         consumer.name(),
                         consumer.subscription().topic(),
                         consumer.subscription().group(),
                         lag)));
         var agreement = inspector
-                .map(shop -> orNull("agreement", shop.agreement(), errors))
+                .map(shop -> orNull("agreement", DATABASE, shop.agreement(), errors))
                 .orElseGet(Future::succeededFuture);
         return Future.all(outbox, dead, consumers, agreement)
                 .map(ignored -> new Status(
@@ -184,8 +188,9 @@ public final class Operations {
         return databases.computeIfAbsent(url, ignored -> new Database(vertx, url, CONNECTIONS));
     }
 
-    private static <T> Future<T> orNull(String subject, Future<T> figure, List<Troubles.Trouble> errors) {
-        return Futures.within(PATIENCE, subject.endsWith(LAG) ? "The broker" : "A database", figure)
+    private static <T> Future<T> orNull(
+            String subject, String server, Future<T> figure, List<Troubles.Trouble> errors) {
+        return Futures.within(PATIENCE, server, figure)
                 .onFailure(
                         failure -> errors.add(new Troubles.Trouble(subject, Troubles.describe(failure), Times.now())))
                 .otherwiseEmpty();

@@ -17,7 +17,7 @@ import java.util.function.Function;
 
 /**
  * Shares one commit among many requests: what arrives while a batch is in flight forms the next. An idle batcher starts at once. A busy
- * one starts a second batch beside the first, of items that share no row with it, so that one is prepared while the other is written.
+ * one starts more batches beside the first, of items that share no row with it, so that one is prepared while another is written.
  * A full one refuses at once, and nothing waits in its queue for long. Use it from one context.
  */
 public final class Batcher<I, O> {
@@ -26,9 +26,9 @@ public final class Batcher<I, O> {
     static final int MAX_QUEUED_BYTES = 16 << 20;
 
     /** Fewer than this many do not pay for a commit of their own. */
-    static final int WORTH_A_SECOND_BATCH = 64;
+    static final int WORTH_ANOTHER_BATCH = 64;
 
-    private static final int MAX_IN_FLIGHT = 2;
+    private static final int MAX_IN_FLIGHT = 4;
     private static final Duration MAX_WAIT = Duration.ofSeconds(2);
     private static final Duration SWEEP = Duration.ofMillis(250);
     private static final String OVERLOAD = "More requests are arriving than the database can commit";
@@ -68,7 +68,7 @@ public final class Batcher<I, O> {
         var waiting = new Waiting<I, O>(item, measure.apply(item), System.nanoTime(), Promise.promise());
         queue.add(waiting);
         queuedBytes += waiting.footprint().bytes();
-        if (inFlight.isEmpty() || (inFlight.size() < MAX_IN_FLIGHT && queue.size() % WORTH_A_SECOND_BATCH == 0)) {
+        if (inFlight.isEmpty() || (inFlight.size() < MAX_IN_FLIGHT && queue.size() % WORTH_ANOTHER_BATCH == 0)) {
             scheduleBatch();
         }
         return waiting.answer().future();
@@ -84,7 +84,7 @@ public final class Batcher<I, O> {
 
     private void runBatch() {
         scheduled = false;
-        var batch = inFlight.isEmpty() || (inFlight.size() < MAX_IN_FLIGHT && queue.size() >= WORTH_A_SECOND_BATCH)
+        var batch = inFlight.isEmpty() || (inFlight.size() < MAX_IN_FLIGHT && queue.size() >= WORTH_ANOTHER_BATCH)
                 ? takeBatch()
                 : List.<Waiting<I, O>>of();
         if (batch.isEmpty()) {
@@ -97,7 +97,7 @@ public final class Batcher<I, O> {
                     inFlight.remove(batch);
                     scheduleBatch();
                 });
-        if (queue.size() >= WORTH_A_SECOND_BATCH) {
+        if (queue.size() >= WORTH_ANOTHER_BATCH) {
             scheduleBatch();
         }
     }

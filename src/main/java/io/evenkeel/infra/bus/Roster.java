@@ -7,7 +7,9 @@ import io.vertx.core.Vertx;
 import io.vertx.core.shareddata.Shareable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The desks that are open for one kind of verticle. The event bus would take turns among them by itself, but it drops what is on its
@@ -20,12 +22,13 @@ final class Roster implements Shareable {
     static final class Seats {
         private final String desk = UUID.randomUUID().toString();
         private final Promise<Void> empty = Promise.promise();
+        private final Map<String, String> addresses = new ConcurrentHashMap<>();
         private int taken;
         private boolean closing;
 
         /** Where this desk takes the requests for {@code address}. */
         String busAddress(Address<?, ?> address) {
-            return address.name() + "@" + desk;
+            return addresses.computeIfAbsent(address.name(), name -> name + "@" + desk);
         }
     }
 

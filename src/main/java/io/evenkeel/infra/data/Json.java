@@ -1,5 +1,6 @@
 package io.evenkeel.infra.data;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -22,17 +23,13 @@ import java.time.Instant;
 
 /** Records to and from JSON. Reading ignores fields it does not know, so that a later release may add some. */
 public final class Json {
-    private static final ObjectMapper MAPPER = JsonMapper.builder()
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.ACCEPT_FLOAT_AS_INT)
-            .enable(
-                    DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
-                    DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
-                    DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
-            .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
-            .addModule(new SimpleModule()
-                    .addSerializer(Instant.class, new TimeWriter())
-                    .addDeserializer(Instant.class, new TimeReader()))
-            .build();
+    private static final ObjectMapper MAPPER = mapper(JsonFactory.builder()
+            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+            .build());
+    private static final ObjectMapper KEYED_BY_DATA = mapper(JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .build());
+
     private static final ObjectReader TREES = MAPPER.reader().with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
 
     /** Bytes that are not the JSON that was expected. */
@@ -67,8 +64,17 @@ public final class Json {
     }
 
     public static <T> T read(Buffer json, Class<T> type) {
+        return read(MAPPER, json, type);
+    }
+
+    /** For JSON whose field names are data, such as ids. They never come again, so remembering them would only cost time. */
+    public static <T> T readKeyedByData(Buffer json, Class<T> type) {
+        return read(KEYED_BY_DATA, json, type);
+    }
+
+    private static <T> T read(ObjectMapper mapper, Buffer json, Class<T> type) {
         try {
-            T value = MAPPER.readValue(json.getBytes(), type);
+            T value = mapper.readValue(json.getBytes(), type);
             if (value == null) {
                 throw new Unreadable("Expected " + type.getSimpleName() + ", found null");
             }
@@ -85,6 +91,20 @@ public final class Json {
         } catch (IOException e) {
             throw Unreadable.of(e);
         }
+    }
+
+    private static ObjectMapper mapper(JsonFactory factory) {
+        return JsonMapper.builder(factory)
+                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+                .enable(
+                        DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
+                        DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
+                        DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+                .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+                .addModule(new SimpleModule()
+                        .addSerializer(Instant.class, new TimeWriter())
+                        .addDeserializer(Instant.class, new TimeReader()))
+                .build();
     }
 
     private static final class TimeWriter extends JsonSerializer<Instant> {

@@ -102,7 +102,11 @@ public final class Database implements Session {
     public <T> Future<T> transaction(Function<Transaction, Future<T>> work) {
         var first = new AtomicBoolean(true);
         return Contention.retrying(() -> attempt(work, first.getAndSet(false) && System.nanoTime() - doubtUntil > 0)
-                .onFailure(failure -> doubtUntil = System.nanoTime() + DOUBT.toNanos()));
+                .onFailure(failure -> {
+                    if (failure instanceof Contention) {
+                        doubtUntil = System.nanoTime() + DOUBT.toNanos();
+                    }
+                }));
     }
 
     /** Commits the writes that {@code work} queues in a single round trip, so no lock ever waits for this node. */

@@ -64,14 +64,10 @@ public final class Sql {
 
     /** The name of a database, table or partition. */
     public static Sql name(String name) {
-        if (!isName(name)) {
+        if (!NAME.matcher(name).matches()) {
             throw new IllegalArgumentException("Not a plain SQL name: " + name);
         }
         return new Sql('`' + name + '`');
-    }
-
-    public static boolean isName(String name) {
-        return NAME.matcher(name).matches();
     }
 
     /** A time by the database's clock, which all nodes share. */

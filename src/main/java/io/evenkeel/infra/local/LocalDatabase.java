@@ -47,8 +47,7 @@ public record LocalDatabase(String url, ProcessHandle process) implements LocalS
         var program = DatabaseProgram.obtain(stored.isEmpty() ? flavours : stored, home);
         var data = data(home, program.flavour());
         if (stored.isEmpty()) {
-            // Under a name of its own first: a start that was killed leaves half-made data, and maybe a program still
-            // at them.
+            // Under another name first: a killed start leaves half-made data, maybe still in use.
             var draft = "draft-" + UUID.randomUUID();
             program.initialise(home, draft);
             Files.move(home.resolve(draft), data);

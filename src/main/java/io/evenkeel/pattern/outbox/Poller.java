@@ -27,11 +27,6 @@ final class Poller {
     private static final Duration RELEASE_INTERVAL = Duration.ofMillis(100);
     private static final Duration STALL = Duration.ofSeconds(5);
 
-    /** A scan costs as much as a hundred rows. So once rows come by the thousand a second, it is left a moment to gather more. */
-    private static final Duration PACE = Duration.ofMillis(15);
-
-    private static final int BUSY_ROWS = 96;
-
     private final Outbox outbox;
     private final Polling polling;
     private final Leases leases;
@@ -107,8 +102,14 @@ final class Poller {
                         lastProgress = System.nanoTime();
                     }
                     idleLooks = 0;
-                    pacing = batch.rows().size() >= BUSY_ROWS && !batch.full();
-                    return deliver(batch.rows()).map(pacing ? PACE : Duration.ZERO);
+
+                    return deliver(batch.rows()).map(done -> {
+                        var rest = batch.full() || done < batch.rows().size()
+                                ? Duration.ZERO
+                                : polling.restAfterRows(done);
+                        pacing = !rest.isZero();
+                        return rest;
+                    });
                 });
     }
 
@@ -125,13 +126,14 @@ final class Poller {
         });
     }
 
-    private Future<Void> deliver(List<OutboxRow> rows) {
+    /** Returns how many of the rows have left the outbox. */
+    private Future<Integer> deliver(List<OutboxRow> rows) {
         return (anyParked ? parking.firstParked(rows) : succeededFuture(Map.<Lane, Long>of()))
                 .map(firstParked -> new Settlement(rows, firstParked, topics::isAway, polling.firstRetry()))
                 .compose(settlement -> waves.send(settlement.sendable()).compose(ignored -> settle(settlement)));
     }
 
-    private Future<Void> settle(Settlement settlement) {
+    private Future<Integer> settle(Settlement settlement) {
         settlement.conclude();
         topics.observe(settlement.sendable());
         long now = Times.micros(Times.now());
@@ -150,12 +152,13 @@ final class Poller {
         }
         lastProgress = System.nanoTime();
         if (settlement.parked().isEmpty() && settlement.unblocked().isEmpty()) {
-            return sweeper.add(leaving);
+            return sweeper.add(leaving).map(leaving.size());
         }
         return leases.whileHeld(transaction -> {
-            settlement.parked().forEach((wait, rows) -> parking.park(transaction, wait, rows));
-            RowIds.of(leaving).deletions(outbox).forEach(transaction::write);
-            parking.unblock(transaction, settlement.unblocked());
-        });
+                    settlement.parked().forEach((wait, rows) -> parking.park(transaction, wait, rows));
+                    RowIds.of(leaving).deletions(outbox).forEach(transaction::write);
+                    parking.unblock(transaction, settlement.unblocked());
+                })
+                .map(leaving.size());
     }
 }

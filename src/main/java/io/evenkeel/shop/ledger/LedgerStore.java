@@ -51,8 +51,7 @@ final class LedgerStore {
                         ? Stream.of(make.terms().from(), make.terms().to())
                         : Stream.empty())
                 .collect(toSet());
-        // A transfer that is to be made is almost surely new. If it is refused and so not inserted, the batch starts
-        // again.
+        // A transfer to be made is almost surely new. If it is refused, the batch starts again.
         var acted = commands.stream()
                 .filter(TransferCommand.Act.class::isInstance)
                 .map(TransferCommand::id)

@@ -19,8 +19,8 @@ import io.evenkeel.pattern.eventstore.StoredEvent;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.inbox.Inbox;
+import io.evenkeel.shop.messages.Deliveries;
 import io.evenkeel.shop.messages.Order;
-import io.evenkeel.shop.messages.Topics;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -46,7 +46,7 @@ public final class LedgerVerticle extends OrderlyVerticle {
     public static final Address<String, Rebuild.Step> REBUILD_TRANSFERS =
             new Address<>(KIND, "ledger.rebuild.transfers", Address.LONG);
 
-    /** For accounts, transfers, orders, replays and expiry. Reads have a pool of their own, so that they never delay a commit. */
+    /** For four batches of requests, and for orders, replays and expiry. Reads have a pool of their own, so that they never delay a commit. */
     private static final int WRITERS = 7;
 
     private static final int READERS = 4;
@@ -111,7 +111,7 @@ public final class LedgerVerticle extends OrderlyVerticle {
         var candidates = messages.stream()
                 .filter(message -> message.payload().toString(ISO_8859_1).contains("\"attempt\""))
                 .toList();
-        var orders = Topics.read(candidates, Order.class, order -> order.attempt() != null);
+        var orders = Deliveries.read(candidates, Order.class, order -> order.attempt() != null);
         if (orders.isEmpty()) {
             return messages.size() > 1 ? vertx.timer(IDLE_MILLIS) : succeededFuture();
         }

@@ -5,6 +5,7 @@ import io.evenkeel.pattern.inbox.Inbox;
 import io.evenkeel.pattern.inbox.Inbox.Entry;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A service's inbox and totals, read-only, with what it takes to judge them. Only the reconciler and the audit use it.
@@ -21,6 +22,11 @@ public interface Books<E> {
 
     /** Whether the inbox must come to hold this version of an order. */
     boolean concerns(OrderHead order);
+
+    /** Whether the service has yet to do something about the order. {@code seen} is the version that its inbox holds. */
+    default boolean isBehind(OrderHead order, @Nullable Long seen) {
+        return isAwaitedBy(order) || (concerns(order) && (seen == null || seen < order.version()));
+    }
 
     /** Whether the inbox must come to hold some version of it. */
     default boolean hasConcerned(OrderHead order) {

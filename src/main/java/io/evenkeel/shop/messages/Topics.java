@@ -1,16 +1,12 @@
 package io.evenkeel.shop.messages;
 
-import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.broker.Subscription;
 import io.evenkeel.infra.broker.Trace;
 import io.evenkeel.infra.broker.Traced;
-import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Times;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 
 /** The shop's two topics under a namespace, and who reads them. Every message is keyed by its order's id. */
 public record Topics(String namespace) {
@@ -61,18 +57,6 @@ public record Topics(String namespace) {
         return replies.stream()
                 .map(reply -> reply(reply.value(), reply.trace(), now))
                 .toList();
-    }
-
-    /** The values of those messages that are {@code wanted}. */
-    public static <T> List<Traced<T>> read(List<Delivery> messages, Class<T> type, Predicate<T> wanted) {
-        var read = new ArrayList<Traced<T>>();
-        for (var message : messages) {
-            var value = Json.read(message.payload(), type);
-            if (wanted.test(value)) {
-                read.add(Trace.read(message.header()).on(value));
-            }
-        }
-        return read;
     }
 
     private Message reply(Reply reply, Trace trace, Instant now) {

@@ -18,9 +18,9 @@ import io.evenkeel.pattern.eventstore.StoredEvent;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.outbox.Outbox;
+import io.evenkeel.shop.messages.Deliveries;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Reply;
-import io.evenkeel.shop.messages.Topics;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -47,8 +47,8 @@ public final class OrderVerticle extends OrderlyVerticle {
     /** Succeeds if a write would be accepted now. */
     public static final Address<Duration, Void> PROBE = new Address<>(KIND, "order.probe");
 
-    /** For two batches each of new orders and of changes, for replies, and the rarer rest. Reads have a pool of their own, so that they never delay a commit. */
-    private static final int WRITERS = 6;
+    /** Changes that wait for locks can take four, replies and the rarer rest two, and new orders still have some. Reads have a pool of their own, so that they never delay a commit. */
+    private static final int WRITERS = 8;
 
     private static final int READERS = 4;
     /** About what an order, and each of its items beside the sku, takes in the table, a message and an event together. */
@@ -76,16 +76,8 @@ public final class OrderVerticle extends OrderlyVerticle {
         var queries = new OrderQueries(readers);
         var waiters = new Waiters(queries);
         // New orders share no rows with changes, so a locked order never holds them up.
-        var placing = new Batcher<Traced<OrderCommand>, Outcome<Order>>(
-                context,
-                wiring.batchSize(),
-                command -> footprint(command.value()),
-                commands -> commit(strategy, commands));
-        var changing = new Batcher<Traced<OrderCommand>, Outcome<Order>>(
-                context,
-                wiring.batchSize(),
-                command -> footprint(command.value()),
-                commands -> commit(strategy, commands));
+        var placing = batcher(strategy);
+        var changing = batcher(strategy);
 
         var history = new OrderHistory(strategy, readers, command -> changing.submit(Trace.NONE.on(command)));
 
@@ -93,7 +85,7 @@ public final class OrderVerticle extends OrderlyVerticle {
                 context, wiring.topics().forOrders(), new FailedMessages(KIND, database), messages -> commit(
                                 strategy,
                                 Traced.follow(
-                                        Topics.read(messages, Reply.class, any -> true),
+                                        Deliveries.read(messages, Reply.class, any -> true),
                                         reply -> Optional.of(new OrderCommand.TakeReply(reply))))
                         .mapEmpty());
         worksOnce(shutdown.add(consumer, Consumer::stop).joined().compose(ignored -> strategy.started()));
@@ -120,6 +112,14 @@ public final class OrderVerticle extends OrderlyVerticle {
         return vertx.eventBus()
                 .<Waiters.Changed>localConsumer(Waiters.CHANGED, changed -> waiters.hear(changed.body()))
                 .completion();
+    }
+
+    private Batcher<Traced<OrderCommand>, Outcome<Order>> batcher(Strategy strategy) {
+        return new Batcher<>(
+                context,
+                wiring.batchSize(),
+                command -> footprint(command.value()),
+                commands -> commit(strategy, commands));
     }
 
     private Future<List<Outcome<Order>>> commit(Strategy strategy, List<Traced<OrderCommand>> commands) {

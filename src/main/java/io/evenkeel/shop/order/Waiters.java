@@ -69,8 +69,7 @@ final class Waiters {
         if (slow.isEmpty()) {
             return succeededFuture(POLL);
         }
-        // The rest grows with the query, so that a crowd of waiters does not take the database from the orders they
-        // wait for.
+        // The rest grows with the query, so that many waiters do not slow the orders they wait for.
         return queries.settledAmong(slow)
                 .onSuccess(ids -> ids.stream()
                         .filter(waiters::containsKey)

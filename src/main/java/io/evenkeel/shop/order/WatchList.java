@@ -99,7 +99,7 @@ public final class WatchList {
                                         .collect(toMap(
                                                 row -> row.getLong(0),
                                                 row -> new Watch(
-                                                        Json.read(row.getBuffer(1), Versions.class)
+                                                        Json.readKeyedByData(row.getBuffer(1), Versions.class)
                                                                 .versions(),
                                                         waitsFor,
                                                         row.getInteger(2),

@@ -10,8 +10,7 @@ import io.evenkeel.infra.db.Database;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.inbox.Inbox;
-import io.evenkeel.shop.messages.Order;
-import io.evenkeel.shop.messages.Topics;
+import io.evenkeel.shop.messages.Deliveries;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
 
@@ -37,8 +36,7 @@ public final class PointsVerticle extends OrderlyVerticle {
         var store = new PointsStore(database);
         var consumer =
                 wiring.consume(context, wiring.topics().forPoints(), new FailedMessages(KIND, database), messages -> {
-                    var orders = Traced.values(
-                            Topics.read(messages, Order.class, order -> PointsRules.concerns(order.status())));
+                    var orders = Traced.values(Deliveries.orders(messages, PointsRules::concerns));
                     return orders.isEmpty() ? succeededFuture() : store.handle(orders);
                 });
         worksOnce(shutdown.add(consumer, Consumer::stop).joined());

@@ -14,8 +14,7 @@ import io.evenkeel.infra.db.Database;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.inbox.Inbox;
-import io.evenkeel.shop.messages.Order;
-import io.evenkeel.shop.messages.Topics;
+import io.evenkeel.shop.messages.Deliveries;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
 import java.util.List;
@@ -66,7 +65,7 @@ public final class StockVerticle extends OrderlyVerticle {
 
     /** Commit, reply, and only then is the batch acknowledged. If a reply is lost, the order comes again and gets the same one. */
     private Future<Void> handle(List<Delivery> messages, StockStore store, Sender sender) {
-        var orders = Topics.read(messages, Order.class, order -> StockRules.concerns(order.status()));
+        var orders = Deliveries.orders(messages, StockRules::concerns);
         return orders.isEmpty()
                 ? succeededFuture()
                 : store.handle(orders)

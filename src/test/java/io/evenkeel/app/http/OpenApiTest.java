@@ -77,9 +77,7 @@ class OpenApiTest {
     }
 
     private static Client.Response send(Client api, Operation operation, String order) {
-        var path = operation.path().contains("/orders/")
-                ? operation.path().replace("{id}", order)
-                : operation.examplePath();
+        var path = operation.examplePath(order);
         return api.key(Client.unique("key-"))
                 .send(operation.method(), path, BodyPublishers.ofString(operation.exampleBody()));
     }

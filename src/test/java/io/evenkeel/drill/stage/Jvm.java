@@ -3,6 +3,7 @@ package io.evenkeel.drill.stage;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.evenkeel.infra.local.Command;
+import io.evenkeel.support.Programs;
 import io.evenkeel.support.Signal;
 import io.evenkeel.support.Unchecked;
 import java.nio.file.Files;
@@ -34,7 +35,7 @@ public final class Jvm implements AutoCloseable {
 
     /** Returns at once. */
     public Jvm start() {
-        var java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        var java = Programs.ofTheJdk("java");
         var log = logs.resolve(name.replace(' ', '-') + "." + (allLogs.size() + 1) + ".log");
         allLogs.add(log);
         process = Unchecked.get(new Command(

@@ -2,6 +2,7 @@ package io.evenkeel.drill.stage;
 
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.infra.local.PrivateFiles;
+import io.evenkeel.support.Programs;
 import io.evenkeel.support.TcpProxy;
 import io.evenkeel.support.Unchecked;
 import java.io.File;
@@ -35,7 +36,7 @@ final class JvmBroker implements StagedBroker {
                 Jvm.QUICK_TO_START,
                 List.of(
                         "-cp",
-                        Stage.JAR
+                        Programs.JAR
                                 + File.pathSeparator
                                 + Path.of("target/test-classes").toAbsolutePath(),
                         BrokerMain.class.getName(),

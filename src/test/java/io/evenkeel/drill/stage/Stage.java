@@ -2,17 +2,17 @@ package io.evenkeel.drill.stage;
 
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.local.LocalDatabase;
+import io.evenkeel.infra.local.Opened;
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.infra.local.PrivateFiles;
 import io.evenkeel.support.Jdbc;
+import io.evenkeel.support.Programs;
 import io.evenkeel.support.TcpProxy;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -25,8 +25,6 @@ public final class Stage implements AutoCloseable {
     public static final String ORDERS_TOPIC = "evenkeel-orders";
     public static final String RELAY_TOPIC = "invoices";
 
-    static final Path JAR = Path.of("target/evenkeel.jar").toAbsolutePath();
-
     private static final AtomicInteger NEXT_PORT =
             new AtomicInteger(ThreadLocalRandom.current().nextInt(12_000, 30_000));
 
@@ -35,7 +33,7 @@ public final class Stage implements AutoCloseable {
 
     private final Path home;
     private final String[] databaseOptions;
-    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final Opened opened = new Opened();
     private final List<Member> members = new ArrayList<>();
     private volatile LocalDatabase database;
     private StagedBroker broker;
@@ -45,16 +43,16 @@ public final class Stage implements AutoCloseable {
                 ? new String[] {"--log-bin=binlog", "--binlog-format=ROW", "--sync-binlog=1", "--server-id=1"}
                 : new String[0];
         this.home = Unchecked.get(() -> Files.createTempDirectory(TestServers.HOME, "drill"));
-        opened.push(() -> PrivateFiles.deleteTree(home));
+        opened.keep(() -> PrivateFiles.deleteTree(home));
     }
 
     /** Returns once all are ready. */
     public void open(String strategy, String brokerKind, Path logs) {
-        broker = keep(StagedBroker.of(brokerKind, home.resolve("broker"), logs));
+        broker = opened.keep(StagedBroker.of(brokerKind, home.resolve("broker"), logs));
         var brokerUp = Pace.beside(broker::start);
         reservePort(home.resolve("database"), "port");
         startDatabase();
-        keep(this::killDatabase);
+        opened.keep(this::killDatabase);
         try (var sql = new Jdbc(databaseUrl())) {
             sql.run("CREATE DATABASE billing");
         }
@@ -92,13 +90,7 @@ public final class Stage implements AutoCloseable {
 
     @Override
     public void close() {
-        while (!opened.isEmpty()) {
-            try {
-                opened.pop().close();
-            } catch (Exception e) {
-                System.err.println("A part of the drill did not stop: " + e);
-            }
-        }
+        opened.close();
     }
 
     /** Notes a port below those that the system hands to clients, so that none takes it while its server is dead. */
@@ -112,24 +104,19 @@ public final class Stage implements AutoCloseable {
     }
 
     private void join(String name, String databaseName, Path logs, String... command) {
-        var proxy = keep(new TcpProxy(databaseUrl().port()));
+        var proxy = opened.keep(new TcpProxy(databaseUrl().port()));
         int port = reservePort(home, name);
         var settings = Map.of(
                 "EVENKEEL_DATABASE", database.url().replaceAll(":\\d+\\?", ":" + proxy.port() + databaseName + "?"),
                 "EVENKEEL_BROKER", broker.url(),
                 "EVENKEEL_PORT", Integer.toString(port));
-        var jvm = keep(new Jvm(
+        var jvm = opened.keep(new Jvm(
                 name,
                 logs,
                 settings,
                 Jvm.QUICK_TO_START,
-                Stream.concat(Stream.of("-jar", JAR.toString()), Stream.of(command))
+                Stream.concat(Stream.of("-jar", Programs.JAR), Stream.of(command))
                         .toList()));
         members.add(new Member(jvm.start(), "http://" + Ports.LOOPBACK + ":" + port, proxy));
-    }
-
-    private <T extends AutoCloseable> T keep(T part) {
-        opened.push(part);
-        return part;
     }
 }

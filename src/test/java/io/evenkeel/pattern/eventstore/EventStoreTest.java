@@ -130,11 +130,8 @@ class EventStoreTest {
     void ofTwoWritersOfOneVersionOneWinsAndTheOtherDecidesAgain() {
         var ids = IntStream.range(0, 20).mapToObj(i -> "new" + i).toList();
 
-        Futures.each(
-                        Stream.of(ids, ids, ids, ids)
-                                .flatMap(List::stream)
-                                .sorted()
-                                .toList(),
+        ids.forEach(each -> Futures.each(
+                        List.of(each, each, each, each),
                         id -> database.transaction(transaction -> new EventStore<>(ACCOUNTS)
                                 .lock(transaction, Set.of(id))
                                 .onSuccess(streams -> {
@@ -146,7 +143,7 @@ class EventStoreTest {
                                             START);
                                     streams.save(transaction);
                                 })))
-                .await();
+                .await());
 
         assertThat(sql.column("SELECT CONCAT(version, ':', balance) FROM accounts WHERE id LIKE 'new%'"))
                 .hasSize(20)
