@@ -1,13 +1,13 @@
-# Every setting with its default. See docs/configuration.md.
+# The settings of serve that have a default, with it. See docs/configuration.md.
 host: 127.0.0.1
 port: 8080
 idleSeconds: 90
 strategy: outbox
 namespace: evenkeel
 
-# Local servers, for a first look. conf/production.yaml names real ones.
-database: local
-broker: kafka
+# While neither is named, local servers start, for a first look. conf/production.yaml names real ones.
+# database: local
+# broker: kafka
 data: ./data
 sampleData: false
 migrate: true

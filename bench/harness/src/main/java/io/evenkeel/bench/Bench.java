@@ -2,6 +2,7 @@ package io.evenkeel.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import io.evenkeel.support.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,8 +41,8 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--only", description = "Runs only the contenders whose name has this in it.")
     private String only = "";
 
-    @Option(names = "--warm", description = "Seconds of warming up.")
-    private int warm = 40;
+    @Option(names = "--warm", description = "Seconds of warming up. The rows broker and settled take twice as long.")
+    private int warm = 45;
 
     @Option(names = "--runs")
     private int runs = 3;
@@ -49,9 +50,7 @@ public final class Bench implements Callable<Integer> {
     private Bench() {}
 
     public static void main(String[] arguments) {
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(
-                        () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly)));
+        Programs.killAllAtExit();
         System.exit(new CommandLine(new Bench()).execute(arguments));
     }
 

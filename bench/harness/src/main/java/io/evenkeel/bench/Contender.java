@@ -4,6 +4,7 @@ import io.evenkeel.drill.stage.Jvm;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.support.Jdbc;
+import io.evenkeel.support.Programs;
 import io.evenkeel.support.Unchecked;
 import java.io.File;
 import java.nio.file.Files;
@@ -17,7 +18,6 @@ import java.util.stream.Stream;
 
 /** Evenkeel or a peer, in a process of its own. All take the same calls, and keep their data under the same names. */
 record Contender(Servers servers, String namespace, int port, Jvm jvm) implements AutoCloseable {
-    static final String JAR = Path.of("target/evenkeel.jar").toAbsolutePath().toString();
 
     private static final AtomicInteger NAMESPACES = new AtomicInteger();
 
@@ -25,7 +25,8 @@ record Contender(Servers servers, String namespace, int port, Jvm jvm) implement
         return servers -> start(
                 servers,
                 false,
-                Stream.concat(Stream.of("-jar", JAR), Stream.of(options)).toList());
+                Stream.concat(Stream.of("-jar", Programs.JAR), Stream.of(options))
+                        .toList());
     }
 
     /** A shop that only takes orders and announces them. */
@@ -34,7 +35,7 @@ record Contender(Servers servers, String namespace, int port, Jvm jvm) implement
     }
 
     static Function<Servers, Contender> relay() {
-        return servers -> start(servers, true, List.of("-jar", JAR, "relay"));
+        return servers -> start(servers, true, List.of("-jar", Programs.JAR, "relay"));
     }
 
     static Function<Servers, Contender> peer(String name, String... properties) {

@@ -3,10 +3,13 @@ package io.evenkeel.bench;
 import io.evenkeel.drill.stage.Pace;
 import java.util.function.Function;
 
-/** A backlog that was written while the contender stood still, each row under a key of its own. */
+/** A backlog that was written while the contender stood still. */
 record Drain(Method method) {
-    private static final int ROWS = 1_000_000;
+    private static final Backlog MILLION = new Backlog(1_000_000, 200, /* oneKey= */ false);
     private static final Results.Figure DRAIN = Results.Figure.rate("Draining 1,000,000 rows of 200 bytes", "rows/s");
+
+    /** Each row has a key of its own, unless all have {@code oneKey}. */
+    record Backlog(int rows, int bytes, boolean oneKey) {}
 
     void measure() {
         measure(Method.OURS, Contender.relay(), true);
@@ -15,7 +18,9 @@ record Drain(Method method) {
     }
 
     /** Returns the rows a second. If the contender {@code deletes}, the clock runs until the table is empty too. */
-    static double run(Contender relay, int rows, int bytes, boolean deletes) {
+    static double run(Contender relay, Backlog backlog, boolean deletes) {
+        int rows = backlog.rows();
+        int bytes = backlog.bytes();
         var kafka = relay.servers().kafka;
         long before = kafka.size(relay.topic());
         relay.scale("outbox-poller", 0);
@@ -23,9 +28,10 @@ record Drain(Method method) {
             int each = Math.min(rows, Math.max(1, 2_000_000 / bytes));
             for (long from = before; from < before + rows; from += each) {
                 sql.run(
-                        "INSERT INTO outbox (topic, message_key, type, payload) SELECT ?, seq, 'Test', REPEAT('x', ?) FROM seq_%d_to_%d"
+                        "INSERT INTO outbox (topic, message_key, type, payload) SELECT ?, IF(?, 0, seq), 'Test', REPEAT('x', ?) FROM seq_%d_to_%d"
                                 .formatted(from + 1, from + each),
                         relay.topic(),
+                        backlog.oneKey(),
                         bytes);
             }
             long started = System.nanoTime();
@@ -42,11 +48,11 @@ record Drain(Method method) {
 
     private void measure(String name, Function<Servers, Contender> start, boolean deletes) {
         method.with(name, start, relay -> {
-            run(relay, ROWS, 200, deletes);
-            method.repeat(DRAIN, name, () -> run(relay, ROWS, 200, deletes));
+            run(relay, MILLION, deletes);
+            method.repeat(DRAIN, name, () -> run(relay, MILLION, deletes));
             Method.check(
                     "Rows on the topic",
-                    (1L + method.runs()) * ROWS,
+                    (1L + method.runs()) * MILLION.rows(),
                     relay.servers().kafka.distinctKeys(relay.topic()));
         });
     }

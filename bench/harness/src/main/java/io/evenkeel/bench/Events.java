@@ -15,6 +15,9 @@ record Events(Method method) {
     private static final String BARE = "Axon, events alone";
     private static final Results.Figure APPENDS = Results.Figure.rate("Event appends", "events/s");
 
+    private static final Results.Figure FROM_A_SNAPSHOT =
+            Results.Figure.time("Loading from a snapshot, as by default").offTheChart();
+
     void measure() {
         measure(Method.OURS, Contender.shop(), "events", 1);
         measure("Axon", Contender.peer("axon"), "DomainEventEntry", 0);
@@ -48,6 +51,12 @@ record Events(Method method) {
                 Http.once(ledger.port(), open(account));
                 Http.all(ledger.port(), events - 1, i -> transfer(random, "account-" + i, account));
                 if (name.equals(Method.OURS)) {
+                    load(ledger, account, events);
+                    method.results()
+                            .add(
+                                    FROM_A_SNAPSHOT,
+                                    String.format(Locale.ROOT, "%,d events", events),
+                                    load(ledger, account, events));
                     ledger.servers().sql.run("DELETE FROM " + ledger.namespace() + "_ledger.snapshots");
                 }
                 load(ledger, account, events);

@@ -70,7 +70,7 @@ record EveryRoute(Method method) {
                 operation.exampleBody());
     }
 
-    /** It is free, so that it gives no points. */
+    /** It costs 1, so that it gives no points. */
     private static String order(Http http, String path) {
         var waiting = UUID.randomUUID() + "\r\nPrefer: wait=5";
         var placed = ID.matcher(http.call(new Http.Request(

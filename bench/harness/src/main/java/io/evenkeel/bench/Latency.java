@@ -42,7 +42,7 @@ record Latency(Method method) {
     private void measure(
             String source, String name, Function<Servers, Contender> start, Function<Contender, Writer> writers) {
         method.with(name, start, contender -> {
-            run(contender, writers, WARM_RATE, method.warmUp().multipliedBy(3).dividedBy(4));
+            run(contender, writers, WARM_RATE, method.warmUp());
             for (int rate : List.of(2_000, 200)) {
                 var what = String.format(Locale.ROOT, ", from %s at %,d/s", source, rate);
                 for (int i = 0; i < method.runs(); i++) {

@@ -21,6 +21,11 @@ record Method(Servers servers, Results results, String only, Duration warmUp, in
         }
     }
 
+    /** On two busy cores, the JIT compilers of a contender and its broker take about this long to go quiet. */
+    Duration longWarmUp() {
+        return warmUp.multipliedBy(2);
+    }
+
     void repeat(Results.Figure figure, String contender, DoubleSupplier run) {
         IntStream.range(0, runs).forEach(i -> results.add(figure, contender, run.getAsDouble()));
     }

@@ -1,5 +1,6 @@
 package io.evenkeel.bench;
 
+import java.time.Duration;
 import java.util.function.Function;
 
 /** Orders a second, over HTTP. */
@@ -11,10 +12,11 @@ record OrderRates(Method method) {
     private static final Results.Figure SETTLED = Results.Figure.rate("Orders fully settled", "orders/s");
 
     void toTheBroker() {
-        toTheBroker(Method.OURS, Contender.ordersOnly(), WINDOW);
-        toTheBroker("Debezium", Contender.peer("debezium"), WINDOW);
-        toTheBroker("Spring Modulith", Contender.modulith(), WINDOW / 3);
-        toTheBroker("Classic job", Contender.peer("classic", "-Dlinger=0"), WINDOW / 6);
+        toTheBroker(Method.OURS, Contender.ordersOnly(), WINDOW, method.longWarmUp());
+        toTheBroker("Debezium", Contender.peer("debezium"), WINDOW, method.longWarmUp());
+        toTheBroker("Spring Modulith", Contender.modulith(), WINDOW / 3, method.longWarmUp());
+        // Its timer sets its rate, however warm it is.
+        toTheBroker("Classic job", Contender.peer("classic", "-Dlinger=0"), WINDOW / 6, Method.RUN);
     }
 
     void settled() {
@@ -23,11 +25,11 @@ record OrderRates(Method method) {
         settled("XA", Contender.peer("xa"));
     }
 
-    private void toTheBroker(String name, Function<Servers, Contender> start, int window) {
+    private void toTheBroker(String name, Function<Servers, Contender> start, int window, Duration warmUp) {
         method.with(name, start, shop -> {
             var kafka = shop.servers().kafka;
             var load = new Saturation(shop.port(), new Basket()::next, () -> kafka.size(shop.topic()), window);
-            load.run(method.warmUp());
+            load.run(warmUp);
             method.repeat(TO_THE_BROKER, name, () -> load.run(Method.RUN));
             Method.check("Orders on the topic", load.sent(), kafka.distinctKeys(shop.topic()));
         });
@@ -38,7 +40,7 @@ record OrderRates(Method method) {
             var basket = new Basket();
             Basket.stock(shop);
             var load = new Saturation(shop.port(), basket::next, () -> basket.settled(shop), WINDOW);
-            load.run(method.warmUp());
+            load.run(method.longWarmUp());
             method.repeat(SETTLED, name, () -> load.run(Method.RUN));
             basket.checkAllSettled(shop);
         });

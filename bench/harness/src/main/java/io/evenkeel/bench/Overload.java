@@ -2,8 +2,8 @@ package io.evenkeel.bench;
 
 import io.evenkeel.drill.stage.Pace;
 import io.evenkeel.infra.local.Command;
+import io.evenkeel.support.Programs;
 import io.evenkeel.support.Unchecked;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ record Overload(Method method) {
             var basket = new Basket();
             Basket.stock(shop);
             var load = new Saturation(shop.port(), basket::next, () -> basket.settled(shop), OrderRates.WINDOW);
-            load.run(method.warmUp().dividedBy(2));
+            load.run(method.warmUp());
             double capacity = load.run(Method.RUN);
             method.results().add(RATES, "settled before it", capacity);
             method.results().add(RATES, "due", 3 * capacity);
@@ -65,7 +65,7 @@ record Overload(Method method) {
 
     /** The histogram collects the garbage first, and ends in a total. */
     private double liveMebibytes(Contender shop) {
-        var jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        var jcmd = Programs.ofTheJdk("jcmd");
         var logs = method.servers().logs;
         var histogram = Unchecked.get(new Command(
                         List.of(jcmd, Long.toString(shop.jvm().pid()), "GC.class_histogram"),

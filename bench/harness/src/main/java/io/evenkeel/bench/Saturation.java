@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
  */
 final class Saturation {
     private static final int CONNECTIONS = 256;
-    private static final int LOOK_MILLIS = 100;
+    private static final int LOOK_MILLIS = 200;
 
     private final int port;
     private final LongFunction<Http.Request> requests;

@@ -5,6 +5,7 @@ import io.evenkeel.drill.stage.Jvm;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.local.DatabaseProgram;
 import io.evenkeel.infra.local.LocalDatabase;
+import io.evenkeel.infra.local.Opened;
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.infra.local.PrivateFiles;
 import io.evenkeel.support.Jdbc;
@@ -13,8 +14,6 @@ import io.evenkeel.support.TestServers;
 import io.evenkeel.support.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,7 +22,7 @@ import java.util.stream.Stream;
 /** A database and a Kafka, each in a process of its own. Every commit is flushed, to the redo log and to the binary log that Debezium needs. */
 final class Servers implements AutoCloseable {
     /** The same for every contender, and for the broker. */
-    static final List<String> JVM = List.of("-Xms1g", "-Xmx1g", "-XX:+UseParallelGC");
+    static final List<String> JVM = List.of("-Xms1g", "-Xmx1g", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages");
 
     final Path logs;
     final LocalDatabase database;
@@ -31,25 +30,31 @@ final class Servers implements AutoCloseable {
     final Kafka kafka;
 
     private final Path home = Unchecked.get(() -> Files.createTempDirectory(TestServers.HOME, "bench"));
-    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final Opened opened = new Opened();
 
     Servers(String flavour, Path logs) {
         this.logs = logs;
-        this.database = keep(Unchecked.get(() -> LocalDatabase.start(
+        this.database = opened.keep(Unchecked.get(() -> LocalDatabase.start(
                 home.resolve("database"),
                 List.of(DatabaseProgram.Flavour.valueOf(flavour.toUpperCase(Locale.ROOT))),
-                List.of("--log-bin=binlog", "--binlog-format=ROW", "--sync-binlog=1", "--server-id=1"))));
-        this.sql = keep(new Jdbc(DatabaseUrl.parse(database.url())));
-        this.kafka = keep(new Kafka(broker("kafka").replace("kafka://", "")));
+                List.of(
+                        "--log-bin=binlog",
+                        "--binlog-format=ROW",
+                        "--sync-binlog=1",
+                        "--server-id=1",
+                        "--binlog-cache-size=4M",
+                        "--loose-binlog-annotate-row-events=OFF"))));
+        this.sql = opened.keep(new Jdbc(DatabaseUrl.parse(database.url())));
+        this.kafka = opened.keep(new Kafka(broker("kafka").replace("kafka://", "")));
     }
 
     /** Starts a broker, and gives its URL. */
     String broker(String kind) {
-        var data = home.resolve(kind + opened.size());
+        var data = home.resolve(kind);
         int port = Unchecked.get(
                 () -> Ports.remembered(PrivateFiles.directory(data).resolve("port")));
         if (kind.equals("rabbitmq")) {
-            keep(new RabbitMqServer(data, port)).start();
+            opened.keep(new RabbitMqServer(data, port)).start();
             return "amqp://guest:guest@127.0.0.1:" + port;
         }
         var arguments = List.of(
@@ -60,7 +65,7 @@ final class Servers implements AutoCloseable {
                 data.toString(),
                 Ports.LOOPBACK,
                 Integer.toString(port));
-        keep(new Jvm(kind, logs, Map.of(), JVM, arguments)).start().awaitReady();
+        opened.keep(new Jvm(kind, logs, Map.of(), JVM, arguments)).start().awaitReady();
         return kind + "://127.0.0.1:" + port;
     }
 
@@ -75,14 +80,7 @@ final class Servers implements AutoCloseable {
     @Override
     public void close() {
         database.process().destroyForcibly();
-        while (!opened.isEmpty()) {
-            Unchecked.run(opened.pop()::close);
-        }
+        opened.close();
         Unchecked.run(() -> PrivateFiles.deleteTree(home));
-    }
-
-    private <T extends AutoCloseable> T keep(T part) {
-        opened.push(part);
-        return part;
     }
 }

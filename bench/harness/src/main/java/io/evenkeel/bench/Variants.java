@@ -1,30 +1,29 @@
 package io.evenkeel.bench;
 
+import io.evenkeel.app.config.Kind;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.support.TcpProxy;
 import java.time.Duration;
-import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Evenkeel alone, with one thing changed at a time. Each is one run, after half the usual warm-up. */
+/** Evenkeel alone, with one thing changed at a time. Each is one run. */
 record Variants(Method method) {
     private static final Results.Figure RATE =
             Results.Figure.rate("Settled, with one thing changed", "orders/s").offTheChart();
     private static final Results.Figure QUIET =
             Results.Figure.time("Request to CONFIRMED, one order at a time").offTheChart();
-    private static final Results.Figure RELAY = Results.Figure.rate("Through the relay, in rows of 500 KiB", "MiB/s")
-            .offTheChart();
-    private static final List<String> KINDS = List.of(
-            "http", "order", "outbox-poller", "broker-publisher", "stock-consumer", "points-consumer", "ledger");
+    private static final Results.Figure RELAY =
+            Results.Figure.rate("Through the relay", "rows/s").offTheChart();
+
     private static final int DISTANCE_MILLIS = 2;
 
     void measure() {
         method.with("nothing", Contender.shop(), this::onOneNode);
         vary("event-sourcing", Contender.shop("--strategy", "event-sourcing"));
         method.with("relay", Contender.relay(), relay -> {
-            Drain.run(relay, 1_000, 500 << 10, true);
-            method.results().add(RELAY, Method.OURS, Drain.run(relay, 1_000, 500 << 10, true) * 500 / 1_024);
+            drain(relay, "rows of 500 KiB", new Drain.Backlog(1_000, 500 << 10, /* oneKey= */ false));
+            drain(relay, "rows of 200 bytes, all of one key", new Drain.Backlog(20_000, 200, /* oneKey= */ true));
         });
         try (var far =
                 new TcpProxy(DatabaseUrl.parse(method.servers().database.url()).port())) {
@@ -43,6 +42,11 @@ record Variants(Method method) {
         onOtherServers("RabbitMQ", "mariadb", servers -> Contender.shop("--broker", servers.broker("rabbitmq"))
                 .apply(servers));
         onOtherServers("MySQL 8.4", "mysql", Contender.shop());
+    }
+
+    private void drain(Contender relay, String name, Drain.Backlog backlog) {
+        Drain.run(relay, backlog, true);
+        method.results().add(RELAY, name, Drain.run(relay, backlog, true));
     }
 
     private void onOtherServers(String name, String flavour, Function<Servers, Contender> start) {
@@ -66,15 +70,15 @@ record Variants(Method method) {
         var basket = new Basket();
         var load = baseline("nothing", shop, basket);
         Runnable again = () -> method.results().add(RATE, "nothing, with a warmer JVM", load.run(Method.RUN));
-        load.run(method.warmUp().dividedBy(2));
+        load.run(method.warmUp().minus(Method.RUN));
         again.run();
         basket.change(1, true);
         method.results().add(RATE, "nine orders in ten of one user, for one product", load.run(Method.RUN));
         basket.change(1, false);
-        for (var kind : KINDS) {
+        for (var kind : Stream.of(Kind.values()).map(Kind::label).toList()) {
             shop.scale(kind, 2);
-            load.run(Duration.ofSeconds(2));
-            method.results().add(RATE, "two of " + kind, load.run(Method.RUN.dividedBy(2)));
+            load.run(Duration.ofSeconds(3));
+            method.results().add(RATE, "two of " + kind, load.run(Duration.ofSeconds(8)));
             shop.scale(kind, 1);
         }
         again.run();
@@ -89,7 +93,7 @@ record Variants(Method method) {
     private Saturation baseline(String name, Contender shop, Basket basket) {
         Basket.stock(shop);
         var load = new Saturation(shop.port(), basket::next, () -> basket.settled(shop), OrderRates.WINDOW);
-        load.run(method.warmUp().dividedBy(2));
+        load.run(method.warmUp());
         method.results().add(RATE, name, load.run(Method.RUN));
         return load;
     }

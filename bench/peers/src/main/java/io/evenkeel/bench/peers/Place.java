@@ -25,7 +25,7 @@ record Place(Vertx vertx) {
     static final String NAMESPACE = setting("NAMESPACE");
 
     /** For each pool. Enough commits must be in flight for the server to flush them together. */
-    static final int CONNECTIONS = Integer.getInteger("connections", 48);
+    static final int CONNECTIONS = 48;
 
     static String setting(String name) {
         return requireNonNull(System.getenv("EVENKEEL_" + name), name);
