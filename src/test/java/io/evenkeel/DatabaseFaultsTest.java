@@ -47,7 +47,8 @@ class DatabaseFaultsTest {
     void aReplayThatIsAskedForWhileTheLastOneEndsIsNotLost() {
         var proxy = shop.databaseProxy();
         var api = shop.start("instances.points-consumer=0").client();
-        shop.start(shop.through(proxy), "instances.order=0", "instances.outbox-poller=0");
+        var behind = shop.start(shop.through(proxy), "instances.order=0", "instances.outbox-poller=0")
+                .client();
         var points =
                 shop.sql(Service.POINTS).run("ALTER TABLE balances ADD CONSTRAINT not_bob CHECK (user_id <> 'bob')");
         api.place(order("bob", api.product(10), 1)).expect(201);
@@ -61,7 +62,7 @@ class DatabaseFaultsTest {
         proxy.heal();
 
         eventually(() -> api.get(path).expect(404));
-        assertThat(api.points("bob")).isEqualTo(10);
+        assertThat(behind.points("bob")).isEqualTo(10);
     }
 
     @Test

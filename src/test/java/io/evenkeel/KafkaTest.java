@@ -159,7 +159,7 @@ class KafkaTest {
 
         @Test
         void whileTheBrokerStallsNoLockIsHeldAndOrdersAreAccepted() {
-            var api = shop.start("instances.outbox-poller=0").client();
+            var api = shop.start("instances.outbox-poller=0").client().once();
             shop.relay();
             var sku = api.product(10);
             api.waiting().place(Client.order("ann", sku, 1));

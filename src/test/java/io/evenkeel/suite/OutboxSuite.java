@@ -91,7 +91,7 @@ public abstract class OutboxSuite {
 
     @Test
     void rowsAndOrdersAreAcceptedWhileTheBrokerIsAwayAndTheBacklogDrainsUnaided() {
-        var api = shop.start("instances.outbox-poller=0").client();
+        var api = shop.start("instances.outbox-poller=0").client().once();
         var relay = shop.relay().client();
         var sku = api.product(100);
         var ids = new ArrayList<String>();

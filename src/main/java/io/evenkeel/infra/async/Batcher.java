@@ -28,7 +28,6 @@ public final class Batcher<I, O> {
     /** Fewer than this many do not pay for a commit of their own. */
     static final int WORTH_ANOTHER_BATCH = 64;
 
-    private static final int MAX_IN_FLIGHT = 4;
     private static final Duration MAX_WAIT = Duration.ofSeconds(2);
     private static final Duration SWEEP = Duration.ofMillis(250);
     private static final String OVERLOAD = "More requests are arriving than the database can commit";
@@ -40,6 +39,7 @@ public final class Batcher<I, O> {
 
     private final Context context;
     private final int batchSize;
+    private final int maxInFlight;
     private final Function<I, Footprint> measure;
     private final Function<List<I>, Future<List<O>>> work;
     private final Deque<Waiting<I, O>> queue = new ArrayDeque<>();
@@ -50,12 +50,18 @@ public final class Batcher<I, O> {
     /**
      * Starts a batcher that lives as long as the verticle of {@code context}.
      *
+     * @param maxInFlight how many batches may run side by side, each of which needs a connection
      * @param work gives one result for each item, in order
      */
     public Batcher(
-            Context context, int batchSize, Function<I, Footprint> measure, Function<List<I>, Future<List<O>>> work) {
+            Context context,
+            int batchSize,
+            int maxInFlight,
+            Function<I, Footprint> measure,
+            Function<List<I>, Future<List<O>>> work) {
         this.context = context;
         this.batchSize = batchSize;
+        this.maxInFlight = maxInFlight;
         this.measure = measure;
         this.work = work;
         context.owner().setPeriodic(SWEEP.toMillis(), ignored -> shedOverdue());
@@ -68,7 +74,7 @@ public final class Batcher<I, O> {
         var waiting = new Waiting<I, O>(item, measure.apply(item), System.nanoTime(), Promise.promise());
         queue.add(waiting);
         queuedBytes += waiting.footprint().bytes();
-        if (inFlight.isEmpty() || (inFlight.size() < MAX_IN_FLIGHT && queue.size() % WORTH_ANOTHER_BATCH == 0)) {
+        if (inFlight.isEmpty() || (inFlight.size() < maxInFlight && queue.size() % WORTH_ANOTHER_BATCH == 0)) {
             scheduleBatch();
         }
         return waiting.answer().future();
@@ -84,7 +90,7 @@ public final class Batcher<I, O> {
 
     private void runBatch() {
         scheduled = false;
-        var batch = inFlight.isEmpty() || (inFlight.size() < MAX_IN_FLIGHT && queue.size() >= WORTH_ANOTHER_BATCH)
+        var batch = inFlight.isEmpty() || (inFlight.size() < maxInFlight && queue.size() >= WORTH_ANOTHER_BATCH)
                 ? takeBatch()
                 : List.<Waiting<I, O>>of();
         if (batch.isEmpty()) {

@@ -1,6 +1,6 @@
 package io.evenkeel.infra.local;
 
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
@@ -16,7 +16,7 @@ public final class Opened implements AutoCloseable {
     /** Throws afterwards if any part did. */
     @Override
     public void close() {
-        var failures = new ArrayList<Exception>();
+        var failures = new ArrayDeque<Exception>();
         while (!parts.isEmpty()) {
             try {
                 parts.pop().close();
@@ -25,7 +25,9 @@ public final class Opened implements AutoCloseable {
             }
         }
         if (!failures.isEmpty()) {
-            throw new IllegalStateException("Something did not stop cleanly", failures.get(0));
+            var failure = new IllegalStateException("Something did not stop cleanly", failures.pop());
+            failures.forEach(failure::addSuppressed);
+            throw failure;
         }
     }
 }

@@ -103,13 +103,11 @@ final class Poller {
                     }
                     idleLooks = 0;
 
-                    return deliver(batch.rows()).map(done -> {
-                        var rest = batch.full() || done < batch.rows().size()
-                                ? Duration.ZERO
-                                : polling.restAfterRows(done);
-                        pacing = !rest.isZero();
-                        return rest;
-                    });
+                    var rest = batch.full()
+                            ? Duration.ZERO
+                            : polling.restAfterRows(batch.rows().size());
+                    pacing = !rest.isZero();
+                    return deliver(batch.rows()).map(done -> done < batch.rows().size() ? Duration.ZERO : rest);
                 });
     }
 

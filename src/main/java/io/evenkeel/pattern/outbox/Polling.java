@@ -10,6 +10,7 @@ import java.time.Duration;
  */
 public record Polling(Duration interval, Duration firstRetry) {
     private static final int ROWS_FOR_A_MILLISECOND = 12;
+    private static final int LONGEST_PACE_MILLIS = 50;
     private static final int LOOKS_FOR_A_MILLISECOND = 3;
     /** The rest grows slowly with the empty looks, as rows tend to come in runs. */
     Duration restAfter(long idleLooks) {
@@ -17,11 +18,11 @@ public record Polling(Duration interval, Duration firstRetry) {
     }
 
     /**
-     * After a batch that took all there was. Each batch costs a scan here and a commit in every consumer, so the busier the outbox, the longer it is left to
-     * gather rows. That takes hold at about 10,000 rows a second; below it a rest shrinks with each batch.
+     * After a batch that took all there was. Each batch costs a scan here and a commit in every consumer, so the busier the
+     * outbox, the longer it is left to gather rows: not at all at 2,000 rows a second, and the longest from 12,000 on.
      */
     Duration restAfterRows(int rows) {
-        return rest(rows / ROWS_FOR_A_MILLISECOND);
+        return rest(Math.min(rows / ROWS_FOR_A_MILLISECOND, LONGEST_PACE_MILLIS));
     }
 
     private Duration rest(long millis) {

@@ -46,8 +46,11 @@ public final class LedgerVerticle extends OrderlyVerticle {
     public static final Address<String, Rebuild.Step> REBUILD_TRANSFERS =
             new Address<>(KIND, "ledger.rebuild.transfers", Address.LONG);
 
-    /** For four batches of requests, and for orders, replays and expiry. Reads have a pool of their own, so that they never delay a commit. */
-    private static final int WRITERS = 7;
+    /** Side by side, of accounts and again of transfers. */
+    private static final int BATCHES = 2;
+
+    /** For those, and for orders, replays and expiry. Reads have a pool of their own, so that they never delay a commit. */
+    private static final int WRITERS = 2 * BATCHES + 3;
 
     private static final int READERS = 4;
     /** About what a command's events and rows take. */
@@ -87,11 +90,13 @@ public final class LedgerVerticle extends OrderlyVerticle {
                         new Batcher<>(
                                 context,
                                 wiring.batchSize(),
+                                BATCHES,
                                 open -> new Batcher.Footprint(COMMAND_BYTES, List.of(open.id())),
                                 store::open)::submit)
                 .answer(
                         COMMAND,
-                        new Batcher<>(context, wiring.batchSize(), LedgerVerticle::footprint, store::apply)::submit)
+                        new Batcher<>(context, wiring.batchSize(), BATCHES, LedgerVerticle::footprint, store::apply)
+                                ::submit)
                 .answer(ACCOUNT, queries::account)
                 .answer(ACCOUNTS, queries::accounts)
                 .answer(EVENTS, queries::events)

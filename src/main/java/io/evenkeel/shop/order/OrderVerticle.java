@@ -47,8 +47,13 @@ public final class OrderVerticle extends OrderlyVerticle {
     /** Succeeds if a write would be accepted now. */
     public static final Address<Duration, Void> PROBE = new Address<>(KIND, "order.probe");
 
-    /** Changes that wait for locks can take four, replies and the rarer rest two, and new orders still have some. Reads have a pool of their own, so that they never delay a commit. */
-    private static final int WRITERS = 8;
+    /** Batches side by side. */
+    private static final int PLACING = 4;
+
+    private static final int CHANGING = 2;
+
+    /** For those, for replies, and for the rarer rest. Reads have a pool of their own, so that they never delay a commit. */
+    private static final int WRITERS = PLACING + CHANGING + 2;
 
     private static final int READERS = 4;
     /** About what an order, and each of its items beside the sku, takes in the table, a message and an event together. */
@@ -76,8 +81,8 @@ public final class OrderVerticle extends OrderlyVerticle {
         var queries = new OrderQueries(readers);
         var waiters = new Waiters(queries);
         // New orders share no rows with changes, so a locked order never holds them up.
-        var placing = batcher(strategy);
-        var changing = batcher(strategy);
+        var placing = batcher(strategy, PLACING);
+        var changing = batcher(strategy, CHANGING);
 
         var history = new OrderHistory(strategy, readers, command -> changing.submit(Trace.NONE.on(command)));
 
@@ -114,10 +119,11 @@ public final class OrderVerticle extends OrderlyVerticle {
                 .completion();
     }
 
-    private Batcher<Traced<OrderCommand>, Outcome<Order>> batcher(Strategy strategy) {
+    private Batcher<Traced<OrderCommand>, Outcome<Order>> batcher(Strategy strategy, int maxInFlight) {
         return new Batcher<>(
                 context,
                 wiring.batchSize(),
+                maxInFlight,
                 command -> footprint(command.value()),
                 commands -> commit(strategy, commands));
     }

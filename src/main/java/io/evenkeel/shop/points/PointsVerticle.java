@@ -11,6 +11,7 @@ import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.inbox.Inbox;
 import io.evenkeel.shop.messages.Deliveries;
+import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
 
@@ -36,7 +37,8 @@ public final class PointsVerticle extends OrderlyVerticle {
         var store = new PointsStore(database);
         var consumer =
                 wiring.consume(context, wiring.topics().forPoints(), new FailedMessages(KIND, database), messages -> {
-                    var orders = Traced.values(Deliveries.orders(messages, PointsRules::concerns));
+                    var orders = Traced.values(
+                            Deliveries.read(messages, Order.class, order -> PointsRules.concerns(order.status())));
                     return orders.isEmpty() ? succeededFuture() : store.handle(orders);
                 });
         worksOnce(shutdown.add(consumer, Consumer::stop).joined());

@@ -15,6 +15,7 @@ import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.inbox.Inbox;
 import io.evenkeel.shop.messages.Deliveries;
+import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
 import java.util.List;
@@ -53,6 +54,7 @@ public final class StockVerticle extends OrderlyVerticle {
         var commands = new Batcher<ProductCommand, Outcome<Product>>(
                 context,
                 wiring.batchSize(),
+                API / 2,
                 command -> new Batcher.Footprint(Product.MAX_NAME_BYTES, List.of(command.sku())),
                 api::apply);
         shutdown.add(new Desk(context, KIND), Desk::close)
@@ -65,7 +67,7 @@ public final class StockVerticle extends OrderlyVerticle {
 
     /** Commit, reply, and only then is the batch acknowledged. If a reply is lost, the order comes again and gets the same one. */
     private Future<Void> handle(List<Delivery> messages, StockStore store, Sender sender) {
-        var orders = Deliveries.orders(messages, StockRules::concerns);
+        var orders = Deliveries.read(messages, Order.class, order -> StockRules.concerns(order.status()));
         return orders.isEmpty()
                 ? succeededFuture()
                 : store.handle(orders)

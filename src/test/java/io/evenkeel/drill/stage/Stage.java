@@ -1,5 +1,6 @@
 package io.evenkeel.drill.stage;
 
+import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.local.LocalDatabase;
 import io.evenkeel.infra.local.Opened;
@@ -90,7 +91,12 @@ public final class Stage implements AutoCloseable {
 
     @Override
     public void close() {
-        opened.close();
+        try {
+            opened.close();
+        } catch (IllegalStateException e) {
+            // The verdict matters more.
+            System.err.println(Troubles.describe(e));
+        }
     }
 
     /** Notes a port below those that the system hands to clients, so that none takes it while its server is dead. */

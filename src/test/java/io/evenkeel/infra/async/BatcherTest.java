@@ -77,6 +77,7 @@ class BatcherTest {
         return new Batcher<>(
                 vertx.getOrCreateContext(),
                 1_000,
+                2,
                 item -> new Batcher.Footprint(bytesEach, List.of("row " + item % 100)),
                 items -> {
                     batches.add(items);

@@ -8,6 +8,9 @@ record Drain(Method method) {
     private static final Backlog MILLION = new Backlog(1_000_000, 200, /* oneKey= */ false);
     private static final Results.Figure DRAIN = Results.Figure.rate("Draining 1,000,000 rows of 200 bytes", "rows/s");
 
+    private static final Backlog ONE_KEY = new Backlog(20_000, 200, /* oneKey= */ true);
+    private static final Results.Figure HOT = Results.Figure.rate("Draining 20,000 rows of one key", "rows/s");
+
     /** Each row has a key of its own, unless all have {@code oneKey}. */
     record Backlog(int rows, int bytes, boolean oneKey) {}
 
@@ -54,6 +57,7 @@ record Drain(Method method) {
                     "Rows on the topic",
                     (1L + method.runs()) * MILLION.rows(),
                     relay.servers().kafka.distinctKeys(relay.topic()));
+            method.repeat(HOT, name, () -> run(relay, ONE_KEY, deletes));
         });
     }
 }

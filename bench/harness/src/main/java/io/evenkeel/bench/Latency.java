@@ -11,7 +11,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * From a commit until a subscriber has the message, at a fixed arrival rate. The commit's time is when the writer hears of it: the 201, or
@@ -19,9 +18,16 @@ import java.util.stream.Stream;
  */
 record Latency(Method method) {
     private static final int WARM_RATE = 2_000;
+    private static final List<Integer> BUSY = List.of(2_000, 200);
+
+    /** Nothing nudges a relay, so it is at its worst when rows are rare. */
+    private static final List<Integer> BUSY_AND_QUIET = List.of(2_000, 200, 5);
+
     private static final int WRITERS = 16;
     private static final Duration RUN = Duration.ofSeconds(5);
     private static final String MARK = "\"userId\":\"";
+
+    private record Millis(double fromCommit, double fromDue, double p99FromDue) {}
 
     /** One thread's way to commit the message with a number. It returns once that is done. */
     private interface Writer extends AutoCloseable {
@@ -33,31 +39,45 @@ record Latency(Method method) {
 
     void measure() {
         String[] quickest = {"-Dlinger=0", "-Dpoll=1"};
-        measure("the shop", Method.OURS, Contender.ordersOnly(), Latency::overHttp);
-        measure("the shop", "Debezium", Contender.peer("debezium", quickest), Latency::overHttp);
-        measure("an outside writer", Method.OURS, Contender.relay(), Latency::bySql);
-        measure("an outside writer", "Debezium", Contender.peer("debezium-relay", quickest), Latency::bySql);
+        measure("the shop", BUSY, Method.OURS, Contender.ordersOnly(), Latency::overHttp);
+        measure("the shop", BUSY, "Debezium", Contender.peer("debezium", quickest), Latency::overHttp);
+        measure("an outside writer", BUSY_AND_QUIET, Method.OURS, Contender.relay(), Latency::bySql);
+        measure(
+                "an outside writer",
+                BUSY_AND_QUIET,
+                "Debezium",
+                Contender.peer("debezium-relay", quickest),
+                Latency::bySql);
     }
 
     private void measure(
-            String source, String name, Function<Servers, Contender> start, Function<Contender, Writer> writers) {
+            String source,
+            List<Integer> rates,
+            String name,
+            Function<Servers, Contender> start,
+            Function<Contender, Writer> writers) {
         method.with(name, start, contender -> {
             run(contender, writers, WARM_RATE, method.warmUp());
-            for (int rate : List.of(2_000, 200)) {
+            for (int rate : rates) {
                 var what = String.format(Locale.ROOT, ", from %s at %,d/s", source, rate);
                 for (int i = 0; i < method.runs(); i++) {
-                    var medians = run(contender, writers, rate, RUN);
-                    method.results().add(Results.Figure.time("Commit to received" + what), name, medians.get(0));
+                    var millis = run(contender, writers, rate, RUN);
+                    method.results().add(Results.Figure.time("Commit to received" + what), name, millis.fromCommit());
                     method.results()
-                            .add(Results.Figure.time("Due to received" + what).offTheChart(), name, medians.get(1));
+                            .add(Results.Figure.time("Due to received" + what).offTheChart(), name, millis.fromDue());
+                    method.results()
+                            .add(
+                                    Results.Figure.time("Due to received, p99" + what)
+                                            .offTheChart(),
+                                    name,
+                                    millis.p99FromDue());
                 }
             }
         });
     }
 
-    /** The medians in milliseconds, from the commit and from when it was due. It ends only once every message has arrived. */
-    private static List<Double> run(
-            Contender contender, Function<Contender, Writer> writers, int rate, Duration length) {
+    /** It ends only once every message has arrived. */
+    private static Millis run(Contender contender, Function<Contender, Writer> writers, int rate, Duration length) {
         int count = (int) (rate * length.toSeconds());
         var committed = new AtomicLongArray(count);
         var received = new long[count];
@@ -92,11 +112,15 @@ record Latency(Method method) {
                 }
             }
             threads.forEach(CompletableFuture::join);
-            return Stream.<IntToLongFunction>of(committed::get, due)
-                    .map(since -> Results.median(IntStream.range(0, count)
-                            .mapToObj(i -> (received[i] - since.applyAsLong(i)) / 1e6)
-                            .toList()))
+            Function<IntToLongFunction, List<Double>> since = start -> IntStream.range(0, count)
+                    .mapToObj(i -> (received[i] - start.applyAsLong(i)) / 1e6)
+                    .sorted()
                     .toList();
+            var fromDue = since.apply(due);
+            return new Millis(
+                    Results.median(since.apply(committed::get)),
+                    Results.median(fromDue),
+                    fromDue.get(count * 99 / 100));
         }
     }
 

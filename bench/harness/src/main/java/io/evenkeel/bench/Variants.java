@@ -22,8 +22,9 @@ record Variants(Method method) {
         method.with("nothing", Contender.shop(), this::onOneNode);
         vary("event-sourcing", Contender.shop("--strategy", "event-sourcing"));
         method.with("relay", Contender.relay(), relay -> {
-            drain(relay, "rows of 500 KiB", new Drain.Backlog(1_000, 500 << 10, /* oneKey= */ false));
-            drain(relay, "rows of 200 bytes, all of one key", new Drain.Backlog(20_000, 200, /* oneKey= */ true));
+            var large = new Drain.Backlog(1_000, 500 << 10, /* oneKey= */ false);
+            Drain.run(relay, large, true);
+            method.results().add(RELAY, "rows of 500 KiB", Drain.run(relay, large, true));
         });
         try (var far =
                 new TcpProxy(DatabaseUrl.parse(method.servers().database.url()).port())) {
@@ -42,11 +43,6 @@ record Variants(Method method) {
         onOtherServers("RabbitMQ", "mariadb", servers -> Contender.shop("--broker", servers.broker("rabbitmq"))
                 .apply(servers));
         onOtherServers("MySQL 8.4", "mysql", Contender.shop());
-    }
-
-    private void drain(Contender relay, String name, Drain.Backlog backlog) {
-        Drain.run(relay, backlog, true);
-        method.results().add(RELAY, name, Drain.run(relay, backlog, true));
     }
 
     private void onOtherServers(String name, String flavour, Function<Servers, Contender> start) {

@@ -1,6 +1,7 @@
 package io.evenkeel.infra.broker.kafka;
 
 import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -100,17 +101,19 @@ public final class KafkaBroker implements Broker {
 
     /** Looks before it creates, so that a user whose topics exist needs no right to create any. */
     private Future<Void> declare(String topic) {
-        var wanted = new NewTopic(topic, Optional.of(setup.partitions()), Optional.empty());
         return describe(topic)
-                .map(TopicDescription::topicId)
                 .recover(failure -> failure.getCause() instanceof UnknownTopicOrPartitionException
-                        ? ask(client -> client.createTopics(List.of(wanted)).topicId(topic))
+                        ? create(topic).compose(ignored -> describe(topic))
                         : failedFuture(failure))
-                .recover(failure -> failure.getCause() instanceof TopicExistsException
-                        ? describe(topic).map(TopicDescription::topicId)
-                        : failedFuture(failure))
-                .onSuccess(id -> topicIds.put(topic, id))
+                .onSuccess(found -> topicIds.put(topic, found.topicId()))
                 .mapEmpty();
+    }
+
+    private Future<Void> create(String topic) {
+        var wanted = new NewTopic(topic, Optional.of(setup.partitions()), Optional.empty());
+        return ask(client -> client.createTopics(List.of(wanted)).all())
+                .recover(failure ->
+                        failure.getCause() instanceof TopicExistsException ? succeededFuture() : failedFuture(failure));
     }
 
     private Future<Set<String>> listTopics() {

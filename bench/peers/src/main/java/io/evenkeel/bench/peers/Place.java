@@ -70,6 +70,8 @@ record Place(Vertx vertx) {
                         KAFKA,
                         "acks",
                         "all",
+                        "enable.idempotence",
+                        false,
                         "linger.ms",
                         Integer.getInteger("linger", 5),
                         "batch.size",
