@@ -30,8 +30,9 @@ record Contender(Servers servers, String namespace, int port, Jvm jvm) implement
     }
 
     /** A shop that only takes orders and announces them. */
-    static Function<Servers, Contender> ordersOnly() {
-        return shop("--instances", "stock-consumer=0", "--instances", "points-consumer=0", "--instances", "ledger=0");
+    static Function<Servers, Contender> ordersOnly(String... options) {
+        var others = Stream.of("stock-consumer", "points-consumer", "ledger").map(kind -> "--instances=" + kind + "=0");
+        return shop(Stream.concat(others, Stream.of(options)).toArray(String[]::new));
     }
 
     static Function<Servers, Contender> relay() {

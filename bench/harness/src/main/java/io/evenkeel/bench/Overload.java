@@ -4,39 +4,40 @@ import io.evenkeel.drill.stage.Pace;
 import io.evenkeel.infra.local.Command;
 import io.evenkeel.support.Programs;
 import io.evenkeel.support.Unchecked;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** Three times what the shop settles, at a fixed rate for a minute, from clients that hold back only once all 8,000 connections are busy. */
+/**
+ * Three times what a node can accept, at a fixed rate for a minute. The node is slowed to one order a commit: at full speed, the cores that
+ * it leaves could not carry three times its rate.
+ */
 record Overload(Method method) {
     private static final int CONNECTIONS = 8_000;
+
     private static final Duration STRETCH = Duration.ofSeconds(15);
     private static final int STRETCHES = 4;
     private static final Results.Figure RATES =
             Results.Figure.rate("Overload", "requests/s").offTheChart();
     private static final Results.Figure HEAP = new Results.Figure("Live heap in overload", "MiB", false, false);
-    private static final Results.Figure RECOVERY = new Results.Figure("After the overload", "s", false, false);
+    private static final Results.Figure RECOVERY =
+            Results.Figure.time("After the overload").offTheChart();
 
     void measure() {
-        method.with(Method.OURS, Contender.shop(), shop -> {
+        var conf = Unchecked.get(() -> Files.writeString(method.servers().logs.resolve("slow.yaml"), "batchSize: 1"));
+        method.with(Method.OURS, Contender.ordersOnly("--conf", conf.toString()), shop -> {
             var basket = new Basket();
-            Basket.stock(shop);
-            var load = new Saturation(shop.port(), basket::next, () -> basket.settled(shop), OrderRates.WINDOW);
-            load.run(method.warmUp());
+            var kafka = method.servers().kafka;
+            var load = new Saturation(shop.port(), basket::next, () -> kafka.size(shop.topic()), OrderRates.WINDOW);
+            load.run(method.warmUp().dividedBy(2));
             double capacity = load.run(Method.RUN);
-            method.results().add(RATES, "settled before it", capacity);
-            method.results().add(RATES, "due", 3 * capacity);
-
+            method.results().add(RATES, "accepted before it", capacity);
             long shed = flood(shop, basket, 3 * capacity);
             method.results()
-                    .add(
-                            RECOVERY,
-                            "until all has settled",
-                            Results.millis(() -> Pace.until(
-                                            "the shop to recover",
-                                            () -> basket.settled(shop) >= basket.orders() - shed))
-                                    / 1e3);
+                    .add(RECOVERY, "the next order", Results.millis(() -> Http.once(shop.port(), basket.next(0))));
+            Pace.until("all that was accepted to be sent", () -> kafka.size(shop.topic()) >= basket.orders() - shed);
+            Method.check("Orders on the topic", basket.orders() - shed, kafka.distinctKeys(shop.topic()));
         });
     }
 

@@ -50,7 +50,8 @@ final class Results {
                 .filter(ours -> !contender.equals(Method.OURS))
                 .map(ours -> {
                     double ratio = median(ours) / median(requireNonNull(all.get(contender)));
-                    return String.format(Locale.ROOT, "%.1f×", figure.moreIsBetter() ? ratio : 1 / ratio);
+                    double lead = figure.moreIsBetter() ? ratio : 1 / ratio;
+                    return String.format(Locale.ROOT, lead < 2 ? "%.2f×" : "%.1f×", lead);
                 });
     }
 
