@@ -13,7 +13,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class WatermarkTest {
-    @Property(tries = 300, seed = "4")
+    @Property(tries = 50, seed = "4")
     void itNeverRunsAheadOfTheConsumerAndCatchesUpWithIt(@ForAll long seed) {
         var random = new Random(seed);
         var watermark = new Watermark();

@@ -330,7 +330,7 @@ public abstract class BehaviourSuite {
     void anOrderThatIsNotPaidInTimeCancelsItself() {
         var sku = api.product(10);
         var account = api.account(1_000);
-        var body = order(user, sku, 1).replace("]}", "], 'payWithinSeconds': 8}");
+        var body = order(user, sku, 1).replace("]}", "], 'payWithinSeconds': 6}");
         var paid = api.place(body).expect(201).id();
         assertThat(api.waiting().pay(paid, account).text("/payment")).isEqualTo("PAID");
         var unpaid = api.place(body).expect(201);
@@ -340,7 +340,7 @@ public abstract class BehaviourSuite {
         var cancelled = api.get("/orders/" + unpaid.id());
         assertThat(cancelled.text("/reason")).isEqualTo("PAYMENT_TIMEOUT");
         assertThat(Instant.parse(cancelled.text("/updatedAt")))
-                .isAfterOrEqualTo(Instant.parse(unpaid.text("/createdAt")).plusSeconds(8));
+                .isAfterOrEqualTo(Instant.parse(unpaid.text("/createdAt")).plusSeconds(6));
         assertThat(api.get("/orders/" + paid).text("/status")).isEqualTo("CONFIRMED");
         eventually(() -> assertThat(api.deducted(sku)).isOne());
     }

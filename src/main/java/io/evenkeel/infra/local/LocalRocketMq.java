@@ -6,9 +6,11 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.rocketmq.auth.config.AuthConfig;
 import org.apache.rocketmq.broker.BrokerController;
+import org.apache.rocketmq.broker.transaction.queue.TransactionalMessageServiceImpl;
 import org.apache.rocketmq.common.BrokerConfig;
 import org.apache.rocketmq.common.MQVersion;
 import org.apache.rocketmq.common.MixAll;
@@ -28,6 +30,10 @@ public record LocalRocketMq(String url, NamesrvController nameServer, BrokerCont
     private static final int FAST_PORT_OFFSET = 2;
 
     private static final int REGISTER_TRIES = 200;
+
+    /** Each turn records up to about 400 verdicts. */
+    private static final int VERDICT_MILLIS = 10;
+
     private static final Duration REGISTER_PAUSE = Duration.ofMillis(50);
 
     /** Starts them on the data in {@code home}, with {@code overrides} on top of the broker's settings. */
@@ -57,6 +63,7 @@ public record LocalRocketMq(String url, NamesrvController nameServer, BrokerCont
                     configured(new AuthConfig(), settings));
             check(broker.initialize());
             broker.start();
+            recordVerdictsOnATimer(broker);
             register(broker, nameServer);
             return new LocalRocketMq("rocketmq://" + address, nameServer, broker);
         } catch (Exception e) {
@@ -77,6 +84,14 @@ public record LocalRocketMq(String url, NamesrvController nameServer, BrokerCont
                 .toList();
         closing.forEach(CompletableFuture::join);
         broker.shutdown();
+    }
+
+    /** In RocketMQ 5.5.1 the thread that does this spins on a whole core, from the first pause after a transaction. */
+    private static void recordVerdictsOnATimer(BrokerController broker) {
+        var transactions = (TransactionalMessageServiceImpl) broker.getTransactionalMessageService();
+        transactions.close();
+        var unused = broker.getScheduledExecutorService()
+                .scheduleWithFixedDelay(transactions::batchSendOpMessage, 0, VERDICT_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** The broker's own first try comes before it has a connection, and its second only after 10 s. */
