@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.evenkeel.infra.local.Ports;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetSocket;
@@ -36,6 +37,21 @@ public final class TcpProxy implements AutoCloseable {
     }
 
     private record Trap(String text, Fault fault, CompletableFuture<Void> sprung) {}
+
+    /** Looks for a trap's text in what one connection sends. A read may end anywhere, even in the middle of that text. */
+    private static final class Lookout {
+        private String tail = "";
+
+        boolean spots(Trap trap, Buffer read) {
+            if (trap == null) {
+                tail = "";
+                return false;
+            }
+            var seen = tail + read.toString(ISO_8859_1);
+            tail = seen.substring(Math.max(0, seen.length() - trap.text().length() + 1));
+            return seen.contains(trap.text());
+        }
+    }
 
     private final int target;
     private final NetClient client = TestServers.VERTX.createNetClient();
@@ -110,11 +126,12 @@ public final class TcpProxy implements AutoCloseable {
     }
 
     private void link(NetSocket front, NetSocket back) {
+        var lookout = new Lookout();
         var sprung = new AtomicReference<Trap>();
         var onTheWay = new AtomicReference<Future<?>>(succeededFuture());
         front.handler(bytes -> {
             var set = trap.get();
-            if (set != null && bytes.toString(ISO_8859_1).contains(set.text()) && trap.compareAndSet(set, null)) {
+            if (lookout.spots(set, bytes) && trap.compareAndSet(set, null)) {
                 if (set.fault() == Fault.DELAY_REQUEST || set.fault() == Fault.DELAY_AND_DROP) {
                     front.pause();
                     back.handler(set.fault() == Fault.DELAY_REQUEST ? front::write : answer -> front.close());
