@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.evenkeel.app.config.Kind;
 import io.evenkeel.app.config.Service;
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.support.Client;
@@ -21,14 +22,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Scaling, metrics and the list of nodes. */
 class OperationsTest {
-    private static final List<String> SCALED =
-            List.of("order", "outbox-poller", "broker-publisher", "stock-consumer", "points-consumer", "ledger");
+    private static final List<String> SCALED = Stream.of(Kind.values())
+            .filter(kind -> kind != Kind.HTTP)
+            .map(Kind::label)
+            .toList();
 
     @RegisterExtension
     private final TestShop shop = new TestShop(TestServers.kafka());
@@ -76,12 +80,14 @@ class OperationsTest {
     void httpScalesThroughItselfAndNoChangeLeavesANodeThatCannotWork() {
         var api = shop.start().client();
 
-        for (int round = 0; round < 3; round++) {
+        for (int round = 0; round < 10; round++) {
             scale(api, "http", 4).expect(200);
             assertThat(
                             api.raw(
                                     "PUT /admin/instances/http HTTP/1.1\r\nHost: localhost\r\nContent-Length: 15\r\nConnection: close\r\n\r\n{\"instances\":1}"))
                     .contains(" 200 ");
+            assertThat(Client.atOnce(8, i -> api.raw("GET /health/live HTTP/1.1\r\nHost: localhost")))
+                    .allMatch(answer -> answer.contains(" 200 "));
             Waits.untilItWorks(
                     () -> assertThat(api.status().number("/instances/http")).isOne());
         }

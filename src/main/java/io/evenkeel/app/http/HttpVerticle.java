@@ -50,8 +50,7 @@ public final class HttpVerticle extends OrderlyVerticle {
 
     private Future<HttpServer> listen(HttpServerOptions options) {
         var operations = shutdown.add(new Operations(vertx, sources), Operations::close);
-        var server = shutdown.add(
-                vertx.createHttpServer(options), open -> open.shutdown(DRAIN.toMillis(), TimeUnit.MILLISECONDS));
+        var server = shutdown.add(vertx.createHttpServer(options), this::drain);
         var connections = new Connections(vertx, settings.idle());
         return server.connectionHandler(connections::accept)
                 .exceptionHandler(failedHandshake -> {})
@@ -62,6 +61,13 @@ public final class HttpVerticle extends OrderlyVerticle {
                 .recover(failure -> failedFuture(
                         new Outage("Cannot listen on " + settings.host() + ":" + settings.port(), failure)))
                 .onSuccess(bound -> listening.accept(bound.actualPort()));
+    }
+
+    /** The call that has this verticle stopped may be among those it still has to answer, and so cannot wait for its end. */
+    private Future<Void> drain(HttpServer server) {
+        var drained = server.shutdown(DRAIN.toMillis(), TimeUnit.MILLISECONDS);
+        withdraw();
+        return drained;
     }
 
     /** Certificates are short-lived, and their files are replaced in place. Until the new ones fit, the old pair serves. */

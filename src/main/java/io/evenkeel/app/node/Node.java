@@ -140,7 +140,10 @@ public final class Node implements AutoCloseable {
         var routes = audit.map(Routes::ofShop).orElseGet(Routes::ofRelay);
         // First, so that a port in use is found at once, and liveness answers while the databases are waited for.
         deployments.deploy(
-                Kind.HTTP, settings.instancesOf(Kind.HTTP), () -> new HttpVerticle(routes, operations, port::set));
+                Kind.HTTP,
+                settings.instancesOf(Kind.HTTP),
+                () -> new HttpVerticle(routes, operations, port::set),
+                Optional.empty());
 
         role.prepareDatabases(vertx);
         // Again and again, as a broker may come back empty.
@@ -151,11 +154,16 @@ public final class Node implements AutoCloseable {
                         .start(),
                 Loop::stop);
         // The reconciler has orders announced by this node's order verticle, so it needs one.
-        role.landscape()
-                .ifPresent(landscape -> deployments.accompany(
-                        Kind.ORDER, () -> new ReconcilerVerticle(landscape, broker, NodeName.get(), troubles, meters)));
+        var reconciler = role.landscape()
+                .<Supplier<OrderlyVerticle>>map(
+                        landscape -> () -> new ReconcilerVerticle(landscape, broker, NodeName.get(), troubles, meters));
         verticles(role, broker)
-                .forEach((kind, verticles) -> deployments.deploy(kind, settings.instancesOf(kind), verticles));
+                .forEach((kind, verticles) -> deployments.deploy(
+                        kind,
+                        settings.instancesOf(kind),
+                        verticles,
+                        kind == Kind.ORDER ? reconciler : Optional.empty()));
+
         last.add(vertx.deployVerticle(new PulseVerticle(operations)).await(), vertx::undeploy);
 
         if (settings.sampleData()) {

@@ -3,6 +3,7 @@ package io.evenkeel.infra.async;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -10,6 +11,7 @@ import java.util.function.Supplier;
 /** A verticle that is deployed at once, even in an outage, tells later when it has taken up its work, and closes what it has opened. */
 public abstract class OrderlyVerticle extends VerticleBase {
     protected final Shutdown shutdown = new Shutdown();
+    private final Promise<Void> withdrawn = Promise.promise();
     private volatile Future<?> working = succeededFuture();
 
     /** Ask once it is deployed. */
@@ -17,9 +19,18 @@ public abstract class OrderlyVerticle extends VerticleBase {
         return working.mapEmpty();
     }
 
+    /** Completes once it has stopped, or earlier if it says so: it takes no new work then, and may still be finishing the old. */
+    public final Future<Void> withdrawn() {
+        return withdrawn.future();
+    }
+
     @Override
     public final Future<?> stop() {
-        return shutdown.run();
+        return shutdown.run().onComplete(ignored -> withdraw());
+    }
+
+    protected final void withdraw() {
+        withdrawn.tryComplete();
     }
 
     protected final void worksOnce(Future<?> condition) {

@@ -1,7 +1,6 @@
 package io.evenkeel.bench;
 
 import io.evenkeel.app.config.Kind;
-import io.evenkeel.drill.stage.Pace;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.support.TcpProxy;
 import java.time.Duration;
@@ -77,8 +76,6 @@ record Variants(Method method) {
             load.run(Duration.ofSeconds(3));
             method.results().add(RATE, "two of " + kind, load.run(Duration.ofSeconds(8)));
             shop.scale(kind, 1);
-            // An http verticle leaves only after this answer, and takes its connections with it.
-            Pace.sleep(500);
         }
         again.run();
         basket.change(1_000, false);
