@@ -1,5 +1,6 @@
 package io.evenkeel.drill;
 
+import io.evenkeel.app.config.Kind;
 import io.evenkeel.drill.checker.History;
 import io.evenkeel.drill.stage.Pace;
 import io.evenkeel.drill.stage.Stage;
@@ -16,11 +17,12 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Makes each fault happen, and undoes it. Nothing that it does helps the product recover. */
 record Saboteur(Stage stage, Subscriber subscriber, History history, Timings timings, boolean throughOutbox) {
-    private static final List<String> KINDS = List.of(
-            "order", "outbox-poller", "stock-consumer", "points-consumer", "ledger", "broker-publisher", "http");
+    private static final List<String> KINDS =
+            Stream.of(Kind.values()).map(Kind::label).toList();
 
     /** How long an earlier fault may have kept a half message without its verdict. */
     private static final Duration HALF_MESSAGES_OPEN = Duration.ofSeconds(30);

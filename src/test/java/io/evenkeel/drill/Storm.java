@@ -77,7 +77,7 @@ final class Storm {
         if (blow.fault().takesTheBrokerDown()) {
             // Without the edges, where the broker was not down yet or was up already.
             long edge = Duration.ofMillis(700).toNanos();
-            long accepted = timings.acceptedBetween(from + edge, System.nanoTime() - edge);
+            long accepted = timings.sentAndAcceptedBetween(from + edge, System.nanoTime() - edge);
             withoutBroker.add(accepted);
             if (nothingElse) {
                 saboteur.history().acceptedWithoutBroker.add(accepted);

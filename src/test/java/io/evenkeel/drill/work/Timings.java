@@ -8,14 +8,16 @@ import java.util.stream.Stream;
 import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
 
-/** When each order was accepted, and when the subscriber first heard of its verdict. */
+/** When each order was first sent, when it was accepted, and when the subscriber first heard of its verdict. */
 public final class Timings {
+    private final Map<String, Long> sent = new ConcurrentHashMap<>();
     private final Map<String, Long> accepted = new ConcurrentHashMap<>();
     private final Map<String, Long> decided = new ConcurrentHashMap<>();
     private final Histogram microsToAccept = new ConcurrentHistogram(3);
 
     void accepted(String order, long sentAt) {
         long now = System.nanoTime();
+        sent.put(order, sentAt);
         accepted.put(order, now);
         microsToAccept.recordValue((now - sentAt) / 1_000);
     }
@@ -32,8 +34,11 @@ public final class Timings {
         return Duration.ofNanos(1_000 * microsToAccept.getValueAtPercentile(99));
     }
 
-    public long acceptedBetween(long from, long to) {
-        return between(from, to).count();
+    /** An order that was sent before does not count: it may have been committed then, and only answered late. */
+    public long sentAndAcceptedBetween(long from, long to) {
+        return between(from, to)
+                .filter(order -> sent.get(order.getKey()) - from >= 0)
+                .count();
     }
 
     public List<String> acceptedSince(long from) {
