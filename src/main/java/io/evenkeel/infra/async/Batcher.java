@@ -74,10 +74,14 @@ public final class Batcher<I, O> {
         var waiting = new Waiting<I, O>(item, measure.apply(item), System.nanoTime(), Promise.promise());
         queue.add(waiting);
         queuedBytes += waiting.footprint().bytes();
-        if (inFlight.isEmpty() || (inFlight.size() < maxInFlight && queue.size() % WORTH_ANOTHER_BATCH == 0)) {
+        if (mayStartBatch() && (inFlight.isEmpty() || queue.size() % WORTH_ANOTHER_BATCH == 0)) {
             scheduleBatch();
         }
         return waiting.answer().future();
+    }
+
+    private boolean mayStartBatch() {
+        return inFlight.isEmpty() || (inFlight.size() < maxInFlight && queue.size() >= WORTH_ANOTHER_BATCH);
     }
 
     /** Goes to the back of the context's queue, so that requests that have already arrived get in. */
@@ -90,9 +94,7 @@ public final class Batcher<I, O> {
 
     private void runBatch() {
         scheduled = false;
-        var batch = inFlight.isEmpty() || (inFlight.size() < maxInFlight && queue.size() >= WORTH_ANOTHER_BATCH)
-                ? takeBatch()
-                : List.<Waiting<I, O>>of();
+        var batch = mayStartBatch() ? takeBatch() : List.<Waiting<I, O>>of();
         if (batch.isEmpty()) {
             return;
         }

@@ -65,7 +65,7 @@ public final class Loop {
         timer = NO_TIMER;
         woken = false;
         if (stopping) {
-            troubles.clear(subject);
+            troubles.forget(subject);
             ended.tryComplete();
             return;
         }

@@ -64,6 +64,11 @@ public final class Troubles {
         }
     }
 
+    /** For a subject that has stopped, which is not to say that it works. */
+    void forget(String subject) {
+        entries.remove(subject);
+    }
+
     /** What no one has reported for a while, nor cleared, was a single event and is over. */
     public List<Trouble> current() {
         var now = Instant.now();

@@ -1,11 +1,26 @@
 package io.evenkeel.infra.broker;
 
+import io.evenkeel.infra.data.Json;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** A command, or what a message says, with the trace that it belongs to. */
 public record Traced<T>(T value, Trace trace) {
+    /** What the messages say, as far as that is {@code wanted}. A message that makes no sense throws. */
+    public static <T> List<Traced<T>> read(List<Delivery> messages, Class<T> type, Predicate<T> wanted) {
+        var read = new ArrayList<Traced<T>>();
+        for (var message : messages) {
+            var value = Json.read(message.payload(), type);
+            if (wanted.test(value)) {
+                read.add(Trace.read(message.header()).on(value));
+            }
+        }
+        return read;
+    }
+
     public static <T> List<T> values(List<Traced<T>> all) {
         return all.stream().map(Traced::value).toList();
     }

@@ -10,6 +10,7 @@ import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Outcome;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Sender;
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.bus.Address;
 import io.evenkeel.infra.bus.Desk;
 import io.evenkeel.infra.data.Page;
@@ -19,7 +20,6 @@ import io.evenkeel.pattern.eventstore.StoredEvent;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.inbox.Inbox;
-import io.evenkeel.shop.messages.Deliveries;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
@@ -116,7 +116,7 @@ public final class LedgerVerticle extends OrderlyVerticle {
         var candidates = messages.stream()
                 .filter(message -> message.payload().toString(ISO_8859_1).contains("\"attempt\""))
                 .toList();
-        var orders = Deliveries.read(candidates, Order.class, order -> order.attempt() != null);
+        var orders = Traced.read(candidates, Order.class, order -> order.attempt() != null);
         if (orders.isEmpty()) {
             return messages.size() > 1 ? vertx.timer(IDLE_MILLIS) : succeededFuture();
         }

@@ -18,7 +18,6 @@ import io.evenkeel.pattern.eventstore.StoredEvent;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.outbox.Outbox;
-import io.evenkeel.shop.messages.Deliveries;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Reply;
 import io.evenkeel.shop.messages.Wiring;
@@ -90,7 +89,7 @@ public final class OrderVerticle extends OrderlyVerticle {
                 context, wiring.topics().forOrders(), new FailedMessages(KIND, database), messages -> commit(
                                 strategy,
                                 Traced.follow(
-                                        Deliveries.read(messages, Reply.class, any -> true),
+                                        Traced.read(messages, Reply.class, any -> true),
                                         reply -> Optional.of(new OrderCommand.TakeReply(reply))))
                         .mapEmpty());
         worksOnce(shutdown.add(consumer, Consumer::stop).joined().compose(ignored -> strategy.started()));

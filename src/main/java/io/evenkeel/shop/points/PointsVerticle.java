@@ -10,7 +10,6 @@ import io.evenkeel.infra.db.Database;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.inbox.Inbox;
-import io.evenkeel.shop.messages.Deliveries;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
@@ -38,7 +37,7 @@ public final class PointsVerticle extends OrderlyVerticle {
         var consumer =
                 wiring.consume(context, wiring.topics().forPoints(), new FailedMessages(KIND, database), messages -> {
                     var orders = Traced.values(
-                            Deliveries.read(messages, Order.class, order -> PointsRules.concerns(order.status())));
+                            Traced.read(messages, Order.class, order -> PointsRules.concerns(order.status())));
                     return orders.isEmpty() ? succeededFuture() : store.handle(orders);
                 });
         worksOnce(shutdown.add(consumer, Consumer::stop).joined());

@@ -7,6 +7,7 @@ import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Outcome;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Sender;
+import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.bus.Address;
 import io.evenkeel.infra.bus.Desk;
 import io.evenkeel.infra.data.Page;
@@ -14,7 +15,6 @@ import io.evenkeel.infra.db.Database;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.inbox.Inbox;
-import io.evenkeel.shop.messages.Deliveries;
 import io.evenkeel.shop.messages.Order;
 import io.evenkeel.shop.messages.Wiring;
 import io.vertx.core.Future;
@@ -67,7 +67,7 @@ public final class StockVerticle extends OrderlyVerticle {
 
     /** Commit, reply, and only then is the batch acknowledged. If a reply is lost, the order comes again and gets the same one. */
     private Future<Void> handle(List<Delivery> messages, StockStore store, Sender sender) {
-        var orders = Deliveries.read(messages, Order.class, order -> StockRules.concerns(order.status()));
+        var orders = Traced.read(messages, Order.class, order -> StockRules.concerns(order.status()));
         return orders.isEmpty()
                 ? succeededFuture()
                 : store.handle(orders)
