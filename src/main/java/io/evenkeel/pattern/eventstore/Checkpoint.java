@@ -1,12 +1,14 @@
 package io.evenkeel.pattern.eventstore;
 
 import io.evenkeel.infra.data.Digests;
+import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Sql;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.sqlclient.Row;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Optional;
 
 /** A snapshot: a stream's state at a version. It is only a cache, so one that is not exactly as it was written is ignored. */
@@ -26,7 +28,18 @@ public record Checkpoint(String stream, Instant time, long version, int format, 
         return found.checksum().equals(row.getBuffer(5)) ? Optional.of(found) : Optional.empty();
     }
 
-    Sql row() {
+    /** Of the state after {@code event}, if its version is one to have a snapshot. */
+    static <S> Optional<Checkpoint> ifDue(StoredEvent event, int format, S state) {
+        return event.version() % EVERY == 0
+                ? Optional.of(new Checkpoint(event.stream(), event.time(), event.version(), format, Json.write(state)))
+                : Optional.empty();
+    }
+
+    static Sql save(Collection<Checkpoint> all) {
+        return Sql.of("REPLACE INTO snapshots (?) VALUES ?", COLUMNS, Sql.rows(all, Checkpoint::row));
+    }
+
+    private Sql row() {
         return Sql.row(stream, Times.micros(time), version, format, state, checksum());
     }
 

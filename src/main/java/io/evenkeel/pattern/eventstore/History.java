@@ -14,11 +14,12 @@ import io.evenkeel.infra.db.Sql;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads streams from the database: their events, and their state at any time. */
+/** Reads streams from the database: their events, and their state at any time. A replay from the start also takes their snapshots anew. */
 public record History<S, E>(Aggregate<S, E> aggregate, Session session) {
     /** After a snapshot this reaches the next one, so the first page is nearly always the only one. */
     private static final int FIRST_PAGE = Checkpoint.EVERY + 1;
@@ -94,7 +95,7 @@ public record History<S, E>(Aggregate<S, E> aggregate, Session session) {
         return new IllegalStateException("The stream " + aggregate.stream(id) + " is damaged. An audit says how");
     }
 
-    /** Folds all that follows {@code start}, with no snapshot. */
+    /** Folds all that follows {@code start}, and believes no snapshot: one that was taken of a damaged row is as wrong as the row. */
     Future<Folded<S>> toTheEnd(String id, Folded<S> start) {
         return fold(id, start, LAST_TIME, PAGE);
     }
@@ -102,20 +103,30 @@ public record History<S, E>(Aggregate<S, E> aggregate, Session session) {
     private Future<Folded<S>> fold(String id, Folded<S> start, Instant time, int limit) {
         return read(id, start.version(), limit).compose(events -> {
             var folded = start;
+            var checkpoints = new ArrayList<Checkpoint>();
             for (var event : events) {
                 if (event.time().isAfter(time)) {
                     return succeededFuture(folded);
                 }
-                if (folded.hash() != null && !event.hashAfter(folded.hash()).equals(event.hash())) {
-                    throw damaged(id);
+                folded = after(id, folded, event);
+                if (folded.hash() != null) {
+                    Checkpoint.ifDue(event, aggregate.snapshotFormat(), requireNonNull(folded.state()))
+                            .ifPresent(checkpoints::add);
                 }
-                folded = new Folded<>(
-                        aggregate.apply(folded.state(), event),
-                        event.version(),
-                        folded.hash() == null ? null : event.hash());
             }
-            return events.size() < limit ? succeededFuture(folded) : fold(id, folded, time, PAGE);
+            var reached = folded;
+            Future<?> saved = checkpoints.isEmpty() ? succeededFuture() : session.run(Checkpoint.save(checkpoints));
+            return saved.compose(
+                    ignored -> events.size() < limit ? succeededFuture(reached) : fold(id, reached, time, PAGE));
         });
+    }
+
+    private Folded<S> after(String id, Folded<S> before, StoredEvent event) {
+        if (before.hash() != null && !event.hashAfter(before.hash()).equals(event.hash())) {
+            throw damaged(id);
+        }
+        return new Folded<>(
+                aggregate.apply(before.state(), event), event.version(), before.hash() == null ? null : event.hash());
     }
 
     private Future<List<StoredEvent>> read(String id, long after, int limit) {

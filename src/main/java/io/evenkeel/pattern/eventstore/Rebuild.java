@@ -8,6 +8,7 @@ import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.db.Columns;
+import io.evenkeel.infra.db.Contention;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Session;
 import io.evenkeel.infra.db.Sql;
@@ -22,7 +23,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a query table anew from the events, while it is being used. It goes stream by stream and never truncates. A
+ * Makes a query table and its snapshots anew from the events, while it is being used. It goes stream by stream and never truncates. A
  * stream is replayed without a lock, and only its last few events and the write happen under its head's.
  *
  * @param rowsMayBeAhead whether the table is also written without events; such a row is left as it is
@@ -58,7 +59,7 @@ public record Rebuild<S, E>(Aggregate<S, E> aggregate, Database database, boolea
             return succeededFuture(replayed);
         }
         var id = ids.get(replayed.size());
-        return foldOn(database, id, Folded.start()).compose(folded -> {
+        return Contention.retrying(() -> foldOn(database, id, Folded.start())).compose(folded -> {
             replayed.put(id, folded);
             return replay(
                     ids,
@@ -110,7 +111,8 @@ public record Rebuild<S, E>(Aggregate<S, E> aggregate, Database database, boolea
     private Future<Folded<S>> foldOn(Session session, String id, Folded<S> start) {
         return new History<>(aggregate, session)
                 .toTheEnd(id, start)
-                .recover(
-                        failure -> failure instanceof Outage ? failedFuture(failure) : succeededFuture(Folded.start()));
+                .recover(failure -> failure instanceof Outage || failure instanceof Contention
+                        ? failedFuture(failure)
+                        : succeededFuture(Folded.start()));
     }
 }

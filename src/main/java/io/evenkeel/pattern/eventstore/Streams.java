@@ -59,10 +59,8 @@ public final class Streams<S, E> {
                         head.hash())
                 .chainedTo(head.hash());
         events.add(stored);
-        if (version % Checkpoint.EVERY == 0) {
-            checkpoints.add(
-                    new Checkpoint(stored.stream(), time, version, aggregate.snapshotFormat(), Json.write(state)));
-        }
+        Checkpoint.ifDue(stored, aggregate.snapshotFormat(), state).ifPresent(checkpoints::add);
+
         heads.put(id, new Head(version, time, stored.hash()));
         states.put(id, state);
         return state;
@@ -83,10 +81,7 @@ public final class Streams<S, E> {
         transaction.write(
                 events,
                 all -> Sql.of("INSERT INTO events (?) VALUES ?", StoredEvent.COLUMNS, Sql.rows(all, StoredEvent::row)));
-        transaction.write(
-                checkpoints,
-                all -> Sql.of(
-                        "REPLACE INTO snapshots (?) VALUES ?", Checkpoint.COLUMNS, Sql.rows(all, Checkpoint::row)));
+        transaction.write(checkpoints, Checkpoint::save);
     }
 
     /** Writes the query table too. */

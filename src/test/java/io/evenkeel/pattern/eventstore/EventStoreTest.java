@@ -161,6 +161,27 @@ class EventStoreTest {
         assertThat(sql.number("SELECT COUNT(*) FROM snapshots")).isZero();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void whateverMendsARowAlsoMendsTheSnapshotsThatWereTakenOfIt(boolean byRebuild) {
+        sql.run("UPDATE accounts SET balance = 7 WHERE id = 'ann'");
+        credit(2_500).await();
+
+        if (byRebuild) {
+            new Rebuild<>(ACCOUNTS, database, false).step("").await();
+        } else {
+            sql.run("DELETE FROM accounts");
+            credit(0).await();
+        }
+
+        assertThat(Stream.of(150, 2_450).map(second -> asOf(START.plusSeconds(second))
+                        .orElseThrow()
+                        .balance()
+                        .intValue()))
+                .containsExactly(151, 2_451);
+        assertThat(sql.number("SELECT COUNT(*) FROM snapshots")).isEqualTo(25);
+    }
+
     @Test
     void aRowThatIsMissingOrBehindIsNotBelieved() {
         credit(5).await();
