@@ -435,6 +435,7 @@
           <forkCount>2</forkCount>
           <systemPropertyVariables>
             <db>${db}</db>
+            <fork>${surefire.forkNumber}</fork>
             <vertx.disableDnsResolver>true</vertx.disableDnsResolver>
           </systemPropertyVariables>
         </configuration>

@@ -93,7 +93,8 @@ class ConsoleTest {
 
         sees("2 dead letters need a person");
         assertThat(page.locator("nav a")).hasText(new String[] {"Overview", "Dead letters2", "Nodes"});
-        follow("Inspect");
+        // The banner is redrawn as its time grows, which a click could straddle.
+        link("Inspect").press("Enter");
         follow("outbox-1");
         sees("not a JSON object", "first", "Waiting behind1");
         sql.run("UPDATE outbox_parked SET headers = NULL");
@@ -205,9 +206,13 @@ class ConsoleTest {
         button(name).click();
     }
 
+    private Locator link(String name) {
+        return page.getByRole(
+                AriaRole.LINK, new Page.GetByRoleOptions().setName(name).setExact(true));
+    }
+
     private void follow(String name) {
-        page.getByRole(AriaRole.LINK, new Page.GetByRoleOptions().setName(name).setExact(true))
-                .click();
+        link(name).click();
     }
 
     private void sees(String... texts) {

@@ -71,7 +71,10 @@ class JarTest {
                     .isEqualTo("CONFIRMED");
             assertThat(api.deducted("kettle")).isEqualTo(3);
         }
-        assertThat(children).singleElement().matches(child -> !child.isAlive());
+        // One that has ended has no command, though it may not have been reaped yet.
+        assertThat(children)
+                .singleElement()
+                .matches(child -> child.info().command().isEmpty());
     }
 
     @Test

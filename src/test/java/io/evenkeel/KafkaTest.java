@@ -11,12 +11,12 @@ import io.evenkeel.infra.broker.Subscription;
 import io.evenkeel.infra.broker.Trace;
 import io.evenkeel.infra.broker.kafka.KafkaBroker;
 import io.evenkeel.infra.broker.kafka.KafkaSettings;
-import io.evenkeel.infra.local.Ports;
 import io.evenkeel.suite.BehaviourSuite;
 import io.evenkeel.suite.ConsumerSuite;
 import io.evenkeel.suite.OutboxSuite;
 import io.evenkeel.suite.ReconcilerSuite;
 import io.evenkeel.support.Client;
+import io.evenkeel.support.ServerPorts;
 import io.evenkeel.support.TcpProxy.Fault;
 import io.evenkeel.support.TestBroker;
 import io.evenkeel.support.TestKafka;
@@ -24,7 +24,6 @@ import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
 import io.evenkeel.support.Waits;
 import io.vertx.core.Future;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -143,9 +142,9 @@ class KafkaTest {
         }
 
         @Test
-        void aNodeThatCannotReachTheBrokerLeavesItsShardsToOneThatCan() throws IOException {
+        void aNodeThatCannotReachTheBrokerLeavesItsShardsToOneThatCan() {
             var api = shop.start().client();
-            shop.launch("broker=kafka://127.0.0.1:" + Ports.free());
+            shop.launch("broker=kafka://127.0.0.1:" + ServerPorts.next());
             eventually(() -> assertThat(Set.copyOf(api.status().json().findValuesAsText("owner")))
                     .hasSize(2)
                     .doesNotContain("null"));
@@ -164,20 +163,23 @@ class KafkaTest {
             var sku = api.product(10);
             api.waiting().place(Client.order("ann", sku, 1));
             api.awaitQuiet();
-            // The server gives the start of a transaction in the zone of its machine.
-            var sql = writer().run("SET time_zone = SYSTEM");
+            var sql = writer();
+            var lockingAndIdle =
+                    "SELECT trx_id FROM information_schema.innodb_trx WHERE trx_rows_locked > 0 AND trx_query IS NULL";
+
             KAFKA.proxy().stall();
             try {
                 api.place(Client.order("ann", sku, 1)).expect(201);
 
-                steadily(Duration.ofSeconds(1), () -> {
-                    assertThat(sql.column("SELECT id FROM outbox FOR UPDATE NOWAIT"))
-                            .isNotEmpty();
-                    assertThat(
-                                    sql.number(
-                                            "SELECT COUNT(*) FROM information_schema.innodb_trx WHERE trx_started < NOW() - INTERVAL 1 SECOND AND trx_rows_locked > 0"))
-                            .isZero();
-                });
+                // The server refreshes that table only once no one has read it for a while, so it is not polled.
+                Runnable rowsStayFree = () -> steadily(
+                        Duration.ofMillis(700), () -> assertThat(sql.column("SELECT id FROM outbox FOR UPDATE NOWAIT"))
+                                .isNotEmpty());
+                rowsStayFree.run();
+                var earlier = sql.column(lockingAndIdle);
+                rowsStayFree.run();
+                assertThat(sql.column(lockingAndIdle)).noneMatch(earlier::contains);
+
                 api.place(Client.order("ann", sku, 1)).expect(201);
             } finally {
                 KAFKA.proxy().heal();
@@ -244,6 +246,7 @@ class KafkaTest {
                             .toList();
             var sku = api.product(2);
             api.waiting().place(Client.order("ann", sku, 1));
+            api.awaitQuiet();
             var before = clients.get();
 
             KAFKA.admin(

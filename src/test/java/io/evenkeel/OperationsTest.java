@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.app.config.Kind;
 import io.evenkeel.app.config.Service;
-import io.evenkeel.infra.local.Ports;
 import io.evenkeel.support.Client;
+import io.evenkeel.support.ServerPorts;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
 import io.evenkeel.support.Waits;
@@ -146,11 +146,11 @@ class OperationsTest {
     }
 
     @Test
-    void aNodeSeesTheOthersWithTheirWorkAndTheirErrorsUntilTheyLeave() throws IOException {
+    void aNodeSeesTheOthersWithTheirWorkAndTheirErrorsUntilTheyLeave() {
         var api = shop.start("instances.stock-consumer=0").client();
         var worker = shop.start("instances.order=0", "instances.outbox-poller=0");
         var cutOff = shop.launch(
-                "instances.http=0", "instances.outbox-poller=0", "broker=kafka://127.0.0.1:" + Ports.free());
+                "instances.http=0", "instances.outbox-poller=0", "broker=kafka://127.0.0.1:" + ServerPorts.next());
         var sku = worker.client().product(1_000_000);
 
         eventually(() -> {

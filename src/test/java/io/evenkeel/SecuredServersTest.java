@@ -8,13 +8,12 @@ import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.local.LocalDatabase;
 import io.evenkeel.infra.local.LocalKafka;
-import io.evenkeel.infra.local.Ports;
-import io.evenkeel.infra.local.PrivateFiles;
 import io.evenkeel.support.Certificate;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.JarProcess;
 import io.evenkeel.support.Jdbc;
 import io.evenkeel.support.Python;
+import io.evenkeel.support.ServerPorts;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
 import java.io.IOException;
@@ -63,8 +62,8 @@ class SecuredServersTest {
                 "--ssl-cert=" + certificate.certificate(),
                 "--ssl-key=" + certificate.key(),
                 "--require-secure-transport=ON");
-        var kafkaHome = PrivateFiles.directory(home.resolve("kafka"));
-        kafkaPort = Ports.free();
+        var kafkaHome = home.resolve("kafka");
+        kafkaPort = ServerPorts.next();
         kafka = LocalKafka.start(
                 kafkaHome,
                 Map.ofEntries(
@@ -72,7 +71,7 @@ class SecuredServersTest {
                         Map.entry(
                                 "listeners",
                                 "SASL_SSL://127.0.0.1:%d,CONTROLLER://127.0.0.1:%d"
-                                        .formatted(kafkaPort, Ports.remembered(kafkaHome.resolve("controller-port")))),
+                                        .formatted(kafkaPort, ServerPorts.reserve(kafkaHome, "controller-port"))),
                         Map.entry("advertised.listeners", "SASL_SSL://localhost:" + kafkaPort),
                         Map.entry("inter.broker.listener.name", "SASL_SSL"),
                         Map.entry("sasl.enabled.mechanisms", "PLAIN"),

@@ -14,6 +14,7 @@ import io.evenkeel.support.TestBroker;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,7 +39,7 @@ class MessageFuzzTest {
             var subscriber = shop.subscribe(topic);
             var sql = shop.sql(Service.ORDERS).run("BEGIN");
             var rows = new AtomicInteger();
-            Map.of(
+            new TreeMap<>(Map.of(
                             "headers",
                             "{\"tenant\": \"a\", \"n\": 1, \"traceparent\": \"00-01\"}",
                             "type",
@@ -46,7 +47,7 @@ class MessageFuzzTest {
                             "content_type",
                             "text/plain",
                             "message_id",
-                            "id-1")
+                            "id-1"))
                     .forEach((column, valid) -> mutator.spoil(valid, column.equals("headers") ? 150 : 40)
                             .filter(value -> column.equals("headers") || value.length() <= 128)
                             .forEach(value -> sql.run(
@@ -81,7 +82,7 @@ class MessageFuzzTest {
                     api.account(1_000_000),
                     Order.Payment.PENDING);
             var sql = shop.sql(Service.ORDERS).run("BEGIN");
-            Map.of(
+            new TreeMap<>(Map.of(
                             Json.write(order).toString(), shop.topics().orders(),
                             Json.write(order)
                                             .toString()
@@ -90,7 +91,7 @@ class MessageFuzzTest {
                                                     "CONFIRMED\",\"payment\":\"PAID"),
                                     shop.topics().orders(),
                             Json.write(new Reply.PaymentDecided("ID", 1, true)).toString(),
-                                    shop.topics().replies())
+                                    shop.topics().replies()))
                     .forEach((valid, topic) -> mutator.spoil(valid, 80)
                             .forEach(payload -> sql.run(
                                     "INSERT INTO outbox (topic, message_key, type, payload, headers) VALUES (?, UUID(), 'T', ?, '{\"traceparent\": \"00-\"}')",

@@ -91,7 +91,7 @@ public abstract class OutboxSuite {
 
     @Test
     void rowsAndOrdersAreAcceptedWhileTheBrokerIsAwayAndTheBacklogDrainsUnaided() {
-        var api = shop.start("instances.outbox-poller=0").client().once();
+        var api = shop.start("instances.outbox-poller=0").client();
         var relay = shop.relay().client();
         var sku = api.product(100);
         var ids = new ArrayList<String>();
@@ -176,6 +176,10 @@ public abstract class OutboxSuite {
         api.post("/admin/dead-letters/" + dead.text("/items/0/id") + "/replay").expect(200);
         write(writer, "stuck", 5_001, 5_010);
 
+        // One key waits for the broker's disk after each message, so each thousand gets a wait of its own.
+        IntStream.rangeClosed(1, 5)
+                .forEach(thousands ->
+                        eventually(() -> assertThat(subscriber.received()).hasSizeGreaterThan(1_000 * thousands)));
         eventually(() -> assertThat(subscriber.firstDeliveries("stuck")).isEqualTo(numbers(0, 5_010)));
         assertThat(subscriber.received())
                 .filteredOn(message -> message.text().equals("0"))

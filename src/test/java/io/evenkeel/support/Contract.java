@@ -78,9 +78,14 @@ public final class Contract {
                         each.method().equals(method) && path.matches(each.path().replaceAll("\\{\\w+}", "[^/.][^/]*")))
                 .filter(any -> !answer.body().contains("There is no such path"))
                 .min(Comparator.comparing(each -> each.path().contains("{")))
-                .filter(each -> CHECKED.add(each + " " + answer.status()
-                        + answer.body().replaceAll("\\d\\w*", "0").hashCode()))
-                .ifPresent(operation -> check(operation, answer));
+                .ifPresent(operation -> {
+                    var likeness = operation + " " + answer.status()
+                            + answer.body().replaceAll("\\d\\w*", "0").hashCode();
+                    if (!CHECKED.contains(likeness)) {
+                        check(operation, answer);
+                        CHECKED.add(likeness);
+                    }
+                });
     }
 
     public static void assertFits(JsonObject schema, Object value) {

@@ -42,14 +42,13 @@ public final class RabbitMqServer implements AutoCloseable {
             .toList();
 
     private final Path home;
-    private final int port;
+    private final int port = ServerPorts.next();
     private final Path server;
     private final Map<String, String> environment = new HashMap<>();
     private final ProcessHandle portMapper;
     private ProcessHandle process;
 
-    public RabbitMqServer(Path home, int port) {
-        this.port = port;
+    public RabbitMqServer(Path home) {
         this.home = Unchecked.get(() -> PrivateFiles.directory(home));
         var installed = Unchecked.get(() -> {
             var debian = Packages.debian("rabbitmq", DEBIAN);
@@ -64,7 +63,7 @@ public final class RabbitMqServer implements AutoCloseable {
         // Debian's erl script has its path written in, so this stands in for it.
         var launcher = find(erlang, "erlexec");
         Unchecked.run(() -> Files.createSymbolicLink(home.resolve("erl"), launcher));
-        int mapperPort = Unchecked.get(Ports::free);
+        int mapperPort = ServerPorts.next();
         environment.putAll(installed.environment());
         environment.putAll(Map.of(
                 "HOME",
@@ -87,7 +86,7 @@ public final class RabbitMqServer implements AutoCloseable {
                         "NODENAME",
                         "test@localhost",
                         "DIST_PORT",
-                        Integer.toString(Unchecked.get(Ports::free)),
+                        Integer.toString(ServerPorts.next()),
                         "MNESIA_BASE",
                         home + "/store",
                         "LOG_BASE",

@@ -41,8 +41,9 @@ public final class TestKafka implements TestBroker {
 
     TestKafka(Path home) {
         this.home = home;
-        this.proxy = new TcpProxy(Unchecked.get(
-                () -> Ports.remembered(PrivateFiles.directory(home).resolve("port"))));
+        this.proxy = new TcpProxy(ServerPorts.reserve(home, "port"));
+        ServerPorts.reserve(home, "controller-port");
+
         start();
     }
 
@@ -164,10 +165,18 @@ public final class TestKafka implements TestBroker {
         server = Unchecked.get(() -> LocalKafka.start(
                 home,
                 Map.of(
-                        "advertised.listeners", "PLAINTEXT://" + address(),
-                        "auto.create.topics.enable", "false",
-                        "group.min.session.timeout.ms", "1000",
-                        "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-                        "allow.everyone.if.no.acl.found", "true")));
+                        "advertised.listeners",
+                        "PLAINTEXT://" + address(),
+                        "auto.create.topics.enable",
+                        "false",
+                        // Kafka's own default, so that a pause of this JVM does not fence its only broker.
+                        "broker.session.timeout.ms",
+                        "9000",
+                        "group.min.session.timeout.ms",
+                        "1000",
+                        "authorizer.class.name",
+                        "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                        "allow.everyone.if.no.acl.found",
+                        "true")));
     }
 }

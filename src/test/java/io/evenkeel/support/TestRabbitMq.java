@@ -6,7 +6,6 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.MessageProperties;
 import io.evenkeel.drill.work.Subscriber;
 import io.evenkeel.infra.broker.BlockingClient;
-import io.evenkeel.infra.local.Ports;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +17,7 @@ public final class TestRabbitMq implements TestBroker {
     private Connection connection;
 
     TestRabbitMq(Path home) {
-        this.server = new RabbitMqServer(home, Unchecked.get(Ports::free));
+        this.server = new RabbitMqServer(home);
         start();
     }
 

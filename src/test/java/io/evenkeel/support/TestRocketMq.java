@@ -13,7 +13,7 @@ import org.apache.rocketmq.common.TopicConfig;
 import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.common.message.Message;
 
-/** RocketMQ, with its check-backs brought forward by its own settings: the first after 1 s, then one every 200 ms. */
+/** RocketMQ, with its check-backs brought forward by its own settings: the first after 2.5 s, then one every 200 ms. */
 public final class TestRocketMq implements TestBroker {
     private static final int MAX_CHECKS = 15;
 
@@ -23,6 +23,8 @@ public final class TestRocketMq implements TestBroker {
 
     TestRocketMq(Path home) {
         this.home = home;
+        ServerPorts.reserve(home, "port");
+        ServerPorts.reserve(home, "broker-port");
         start();
     }
 
@@ -129,7 +131,7 @@ public final class TestRocketMq implements TestBroker {
                 home,
                 Map.of(
                         "autoCreateTopicEnable", "false",
-                        "transactionTimeOut", "1000",
+                        "transactionTimeOut", "2500",
                         "transactionCheckInterval", "200",
                         "transactionOpBatchInterval", "100",
                         "transactionCheckMax", Integer.toString(MAX_CHECKS))));

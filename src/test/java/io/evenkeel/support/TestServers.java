@@ -50,6 +50,7 @@ public final class TestServers {
     /** A server for one test, of the flavour that {@code -Ddb} names. */
     public static LocalDatabase startDatabase(Path home, String... options) {
         var flavour = Flavour.valueOf(System.getProperty("db", "mariadb").toUpperCase(Locale.ROOT));
+        ServerPorts.reserve(home, "port");
         // The server's zone is neither UTC nor the JVM's.
         var all = Stream.concat(Stream.of("--default-time-zone=-09:30"), Stream.of(options))
                 .toList();

@@ -3,6 +3,7 @@ package io.evenkeel.drill.stage;
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.infra.local.PrivateFiles;
 import io.evenkeel.support.Programs;
+import io.evenkeel.support.ServerPorts;
 import io.evenkeel.support.TcpProxy;
 import io.evenkeel.support.Unchecked;
 import java.io.File;
@@ -24,8 +25,8 @@ final class JvmBroker implements StagedBroker {
     JvmBroker(String kind, Path home, Path logs) {
         this.kafka = kind.equals("kafka");
         this.home = home;
-        int port = Stage.reservePort(home, "port");
-        int second = Stage.reservePort(home, kafka ? "controller-port" : "broker-port");
+        int port = ServerPorts.reserve(home, "port");
+        int second = ServerPorts.reserve(home, kafka ? "controller-port" : "broker-port");
         var host = kafka ? Ports.LOOPBACK : SECOND_LOOPBACK;
         this.proxy = kafka ? new TcpProxy(port) : new TcpProxy(second, host, second);
         this.address = Ports.LOOPBACK + ":" + (kafka ? proxy.port() : port);

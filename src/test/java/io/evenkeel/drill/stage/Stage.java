@@ -8,6 +8,7 @@ import io.evenkeel.infra.local.Ports;
 import io.evenkeel.infra.local.PrivateFiles;
 import io.evenkeel.support.Jdbc;
 import io.evenkeel.support.Programs;
+import io.evenkeel.support.ServerPorts;
 import io.evenkeel.support.TcpProxy;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.Unchecked;
@@ -16,8 +17,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -25,9 +24,6 @@ import java.util.stream.Stream;
 public final class Stage implements AutoCloseable {
     public static final String ORDERS_TOPIC = "evenkeel-orders";
     public static final String RELAY_TOPIC = "invoices";
-
-    private static final AtomicInteger NEXT_PORT =
-            new AtomicInteger(ThreadLocalRandom.current().nextInt(12_000, 30_000));
 
     /** A node or the relay, with its own way to the database. */
     public record Member(Jvm jvm, String url, TcpProxy toDatabase) {}
@@ -51,7 +47,7 @@ public final class Stage implements AutoCloseable {
     public void open(String strategy, String brokerKind, Path logs) {
         broker = opened.keep(StagedBroker.of(brokerKind, home.resolve("broker"), logs));
         var brokerUp = Pace.beside(broker::start);
-        reservePort(home.resolve("database"), "port");
+
         startDatabase();
         opened.keep(this::killDatabase);
         try (var sql = new Jdbc(databaseUrl())) {
@@ -99,19 +95,9 @@ public final class Stage implements AutoCloseable {
         }
     }
 
-    /** Notes a port below those that the system hands to clients, so that none takes it while its server is dead. */
-    static int reservePort(Path server, String file) {
-        int port = IntStream.generate(() -> NEXT_PORT.addAndGet(3))
-                .filter(each -> !Ports.isOpen(each))
-                .findFirst()
-                .orElseThrow();
-        Unchecked.run(() -> PrivateFiles.write(PrivateFiles.directory(server).resolve(file), Integer.toString(port)));
-        return port;
-    }
-
     private void join(String name, String databaseName, Path logs, String... command) {
         var proxy = opened.keep(new TcpProxy(databaseUrl().port()));
-        int port = reservePort(home, name);
+        int port = ServerPorts.next();
         var settings = Map.of(
                 "EVENKEEL_DATABASE", database.url().replaceAll(":\\d+\\?", ":" + proxy.port() + databaseName + "?"),
                 "EVENKEEL_BROKER", broker.url(),

@@ -11,7 +11,7 @@ final class StagedRabbitMq implements StagedBroker {
     private final TcpProxy proxy;
 
     StagedRabbitMq(Path home) {
-        this.server = new RabbitMqServer(home, Stage.reservePort(home, "port"));
+        this.server = new RabbitMqServer(home);
         this.proxy = new TcpProxy(server.port());
     }
 
