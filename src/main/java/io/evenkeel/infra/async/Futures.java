@@ -3,6 +3,7 @@ package io.evenkeel.infra.async;
 import static io.vertx.core.Future.failedFuture;
 
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The few ways to combine futures that Vert.x lacks. */
@@ -28,6 +30,24 @@ public final class Futures {
     /** Does the work for all items at once, and lists the results in the items' order. */
     public static <I, O> Future<List<O>> each(Collection<I> items, Function<I, Future<O>> work) {
         return Future.all(items.stream().map(work).toList()).map(all -> all.<O>list());
+    }
+
+    /**
+     * Takes one step after another while the state says to go on, and gives the last state. A chain of futures would keep every step in
+     * memory, and overflow the stack as it completes. The steps must really wait for something.
+     */
+    public static <S> Future<S> iterate(S start, Predicate<S> goOn, Function<S, Future<S>> step) {
+        var last = Promise.<S>promise();
+        iterate(start, goOn, step, last);
+        return last.future();
+    }
+
+    private static <S> void iterate(S state, Predicate<S> goOn, Function<S, Future<S>> step, Promise<S> last) {
+        if (goOn.test(state)) {
+            attempt(() -> step.apply(state)).onComplete(next -> iterate(next, goOn, step, last), last::fail);
+        } else {
+            last.complete(state);
+        }
     }
 
     /** Gives up on {@code future} with an outage that names {@code who} did not answer. */

@@ -5,6 +5,7 @@ import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Page;
@@ -41,6 +42,9 @@ public record History<S, E>(Aggregate<S, E> aggregate, Session session) {
             return state != null && version == head.version() && head.hash().equals(hash);
         }
     }
+
+    /** How far a fold has come, and how many events to read next: none at its end. */
+    private record Progress<S>(Folded<S> folded, int toRead) {}
 
     /** The state after the last event at or before {@code time}, from the nearest earlier snapshot. Empty before the first event. */
     public Future<Optional<S>> asOf(String id, Instant time) {
@@ -100,13 +104,21 @@ public record History<S, E>(Aggregate<S, E> aggregate, Session session) {
         return fold(id, start, LAST_TIME, PAGE);
     }
 
-    private Future<Folded<S>> fold(String id, Folded<S> start, Instant time, int limit) {
-        return read(id, start.version(), limit).compose(events -> {
-            var folded = start;
+    private Future<Folded<S>> fold(String id, Folded<S> start, Instant time, int firstPage) {
+        return Futures.iterate(
+                        new Progress<>(start, firstPage),
+                        progress -> progress.toRead() > 0,
+                        progress -> foldPage(id, progress, time))
+                .map(Progress::folded);
+    }
+
+    private Future<Progress<S>> foldPage(String id, Progress<S> before, Instant time) {
+        return read(id, before.folded().version(), before.toRead()).compose(events -> {
+            var folded = before.folded();
             var checkpoints = new ArrayList<Checkpoint>();
             for (var event : events) {
                 if (event.time().isAfter(time)) {
-                    return succeededFuture(folded);
+                    return succeededFuture(new Progress<>(folded, 0));
                 }
                 folded = after(id, folded, event);
                 if (folded.hash() != null) {
@@ -114,10 +126,10 @@ public record History<S, E>(Aggregate<S, E> aggregate, Session session) {
                             .ifPresent(checkpoints::add);
                 }
             }
-            var reached = folded;
-            Future<?> saved = checkpoints.isEmpty() ? succeededFuture() : session.run(Checkpoint.save(checkpoints));
-            return saved.compose(
-                    ignored -> events.size() < limit ? succeededFuture(reached) : fold(id, reached, time, PAGE));
+            var progress = new Progress<>(folded, events.size() < before.toRead() ? 0 : PAGE);
+            return checkpoints.isEmpty()
+                    ? succeededFuture(progress)
+                    : session.run(Checkpoint.save(checkpoints)).map(progress);
         });
     }
 
