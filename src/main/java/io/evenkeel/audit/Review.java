@@ -6,6 +6,8 @@ import io.evenkeel.shop.order.WatchList;
 import io.evenkeel.shop.order.WatchList.Watch;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -39,21 +41,25 @@ final class Review {
      * @param held whether a message about it is parked or a dead letter, which a copy would only join
      */
     void judge(Watch watch, String order, List<String> lagging, boolean held) {
-        Next next;
+        var foremost = Collections.max(lagging, Comparator.comparing(this::watermark));
         if (held) {
-            next = new Next(WatchList.HELD, watch.round(), watch.changedAt(), now.plus(HELD_INTERVAL));
+            keep(watch, order, new Next(WatchList.HELD, watch.round(), watch.changedAt(), now.plus(HELD_INTERVAL)));
         } else if (watch.waitsFor().equals(WatchList.HELD)) {
             // Its message has only just set out.
-            next = new Next(WatchList.ANYONE, watch.round(), watch.changedAt(), now);
-        } else if (lagging.stream()
-                .anyMatch(hop -> reached.getOrDefault(hop, Instant.EPOCH).isAfter(watch.checkAfter()))) {
+            keep(watch, order, new Next(WatchList.ANYONE, watch.round(), watch.changedAt(), now));
+        } else if (watermark(foremost).isAfter(watch.checkAfter())) {
             overdue.add(order);
-            next = new Next(WatchList.ANYONE, watch.round() + 1, watch.changedAt(), now.plus(backOff(watch.round())));
+            keep(
+                    watch,
+                    order,
+                    new Next(WatchList.ANYONE, watch.round() + 1, watch.changedAt(), now.plus(backOff(watch.round()))));
         } else {
-            next = new Next(lagging.get(0), watch.round(), watch.changedAt(), watch.checkAfter());
+            // A watch for each hop, as any of them may be off. But only in the first round, or they could double with
+            // each.
+            for (var hop : watch.round() == 0 ? lagging : List.of(foremost)) {
+                keep(watch, order, new Next(hop, watch.round(), watch.changedAt(), watch.checkAfter()));
+            }
         }
-        open.computeIfAbsent(next, ignored -> new HashMap<>())
-                .put(order, requireNonNull(watch.versions().get(order)));
     }
 
     /** The orders whose message is lost, as a hop has come past it and has not had it. */
@@ -70,6 +76,15 @@ final class Review {
                         each.getKey().changedAt(),
                         each.getKey().checkAfter()))
                 .toList();
+    }
+
+    private void keep(Watch watch, String order, Next next) {
+        open.computeIfAbsent(next, ignored -> new HashMap<>())
+                .put(order, requireNonNull(watch.versions().get(order)));
+    }
+
+    private Instant watermark(String hop) {
+        return reached.getOrDefault(hop, Instant.EPOCH);
     }
 
     private static Duration backOff(int round) {
