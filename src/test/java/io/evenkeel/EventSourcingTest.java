@@ -107,6 +107,9 @@ class EventSourcingTest {
         assertThat(api.get("/orders/" + changed + "/events").each("type"))
                 .containsExactly("OrderCreated", "OrderConfirmed", "OrderImported");
         api.get("/orders/" + changed + "?asOf=" + unrecorded).expectProblem(409, "another strategy");
+        api.get("/orders/" + made + "?asOf=" + api.get("/orders/" + made).text("/createdAt"))
+                .expectProblem(409, "another strategy");
+        api.get("/orders/" + made + "?asOf=" + unrecorded).expectProblem(404, "begins after");
         api.post("/orders/" + made + "/cancel").expect(200);
         var events = api.get("/orders/" + made + "/events");
         assertThat(events.each("type")).containsExactly("OrderImported", "OrderCancelled");

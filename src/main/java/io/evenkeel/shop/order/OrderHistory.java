@@ -37,10 +37,9 @@ public final class OrderHistory {
     Future<Order> asOf(AsOf query) {
         return caughtUp(query.id())
                 .compose(ignored -> history.asOf(query.id(), query.time()))
-                .map(order -> order.orElseThrow(() -> new Refusal(
-                        Refusal.Kind.NOT_FOUND,
-                        "The history of the order '" + query.id() + "' begins after that time")))
-                .compose(order -> checkNoGap(order, query.time()).map(order));
+                .compose(found -> found.map(
+                                order -> checkNoGap(order, query.time()).map(order))
+                        .orElseGet(() -> refuseBeforeItsStream(query)));
     }
 
     Future<Page<StoredEvent.Shown>> events(Events query) {
@@ -59,9 +58,25 @@ public final class OrderHistory {
         return history.events(found.id(), new Page.Request(Long.toString(found.version()), 1))
                 .compose(next -> time.isAfter(found.updatedAt())
                                 && next.items().stream().anyMatch(event -> event.version() > found.version() + 1)
-                        ? failedFuture(Refusal.wrongState(
-                                "Around that time the order was changed under another strategy, which kept no history"))
+                        ? failedFuture(unrecorded())
                         : succeededFuture());
+    }
+
+    /** An order that was made under another strategy is older than its first event. */
+    private Future<Order> refuseBeforeItsStream(AsOf query) {
+        return new OrderQueries(database)
+                .find(query.id())
+                .compose(order -> failedFuture(
+                        query.time().isBefore(order.createdAt())
+                                ? new Refusal(
+                                        Refusal.Kind.NOT_FOUND,
+                                        "The history of the order '" + query.id() + "' begins after that time")
+                                : unrecorded()));
+    }
+
+    private static Refusal unrecorded() {
+        return Refusal.wrongState(
+                "Around that time the order was changed under another strategy, which kept no history");
     }
 
     /** Brings an order that was changed under another strategy into its stream, so that its history ends in its present. */
