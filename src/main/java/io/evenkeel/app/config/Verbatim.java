@@ -11,6 +11,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonObject;
 import java.io.ByteArrayInputStream;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
@@ -28,6 +29,10 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 public final class Verbatim implements ConfigProcessor {
     static final String FORMAT = "verbatim";
     private static final int MAX_DEPTH = 4;
+
+    /** The errors that go on to quote a value, as for a password that starts with an asterisk. */
+    private static final Pattern QUOTING =
+            Pattern.compile("(undefined alias|undefined tag handle|but found(?=:)|not allowed(?=:)).*");
 
     @Override
     public String name() {
@@ -63,7 +68,7 @@ public final class Verbatim implements ConfigProcessor {
                     ? JsonNodeFactory.instance.objectNode()
                     : tree(root, 0);
         } catch (MarkedYAMLException e) {
-            throw new BadSetting("not YAML: " + e.getProblem() + " (line "
+            throw new BadSetting("not YAML: " + QUOTING.matcher(e.getProblem()).replaceAll("$1") + " (line "
                     + (e.getProblemMark().getLine() + 1) + ")");
         } catch (YAMLException e) {
             throw new BadSetting("not YAML in UTF-8: " + Troubles.describe(e));

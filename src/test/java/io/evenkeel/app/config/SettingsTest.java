@@ -94,6 +94,10 @@ class SettingsTest {
             port: [1]                                                  | expected a single value
             host:                                                      | the value is empty
             apiToken: "hunter2                                         | not YAML
+            apiToken: *hunter2                                         | undefined alias (line 1)
+            apiToken: !hunter2!a                                       | undefined tag handle (line 1)
+            apiToken: !!hunter2 a                                      | not allowed (line 1)
+            apiToken: "\\Uhunter2a"                                    | hexadecimal
             strategy: saga                                             | expected one of outbox
             strategy: transactional; broker: kafka                     | kafka has no half messages
             strategy: transactional; broker: amqp://a:hunter2@mq       | rabbitmq has no half messages
