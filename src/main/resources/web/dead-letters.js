@@ -20,8 +20,10 @@ import { live, refresh, repeat } from "./live.js";
 
 const PAYLOAD_SHOWN = 100_000;
 const GROUPS_SHOWN = 20;
-const DISCARDING =
-  "It is never delivered, and the later messages of its key go on. It can be read for seven more days.";
+const discarding = (subject) =>
+  `${subject} is never delivered, and the later messages of its key go on. It can be read for seven more days.${
+    live.status.role === "shop" ? " But an order's latest version is announced again until every service has it." : ""
+  }`;
 
 export function deadLetterList(signal) {
   const causes = h("div");
@@ -77,11 +79,7 @@ export function deadLetterList(signal) {
       });
     if (
       verb === "discard" &&
-      !(await confirmed(
-        `Discard ${plural((await mark(true)).count, "dead letter")}?`,
-        DISCARDING.replace("It is", "Each is"),
-        "Discard",
-      ))
+      !(await confirmed(`Discard ${plural((await mark(true)).count, "dead letter")}?`, discarding("Each"), "Discard"))
     )
       return;
     toast(`${plural((await mark(false)).count, "dead letter")} ${verb}ed.`);
@@ -109,7 +107,7 @@ export function deadLetterView(signal, id) {
   let replayed = false;
 
   async function mark(verb) {
-    if (verb === "discard" && !(await confirmed("Discard this dead letter?", DISCARDING, "Discard"))) return;
+    if (verb === "discard" && !(await confirmed("Discard this dead letter?", discarding("It"), "Discard"))) return;
     await call("POST", path`admin/dead-letters/${id}/${verb}`);
     replayed = verb === "replay";
     await Promise.all([refresh(), load()]);
