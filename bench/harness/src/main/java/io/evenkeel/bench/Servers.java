@@ -1,5 +1,6 @@
 package io.evenkeel.bench;
 
+import io.evenkeel.support.ServerPorts;
 import io.evenkeel.drill.stage.BrokerMain;
 import io.evenkeel.drill.stage.Jvm;
 import io.evenkeel.infra.db.DatabaseUrl;
@@ -51,13 +52,14 @@ final class Servers implements AutoCloseable {
     /** Starts a broker, and gives its URL. */
     String broker(String kind) {
         var data = home.resolve(kind);
-        int port = Unchecked.get(
-                () -> Ports.remembered(PrivateFiles.directory(data).resolve("port")));
         if (kind.equals("rabbitmq")) {
-            opened.keep(new RabbitMqServer(data, port)).start();
-            return "amqp://guest:guest@127.0.0.1:" + port;
-        }
-        var arguments = List.of(
+var rabbit = opened.keep(new RabbitMqServer(data));
+rabbit.start();
+return "amqp://guest:guest@127.0.0.1:" + rabbit.port();
+}
+int port = ServerPorts.reserve(data, "port");
+
+var arguments = List.of(
                 "-cp",
                 Contender.classpath("harness"),
                 BrokerMain.class.getName(),
