@@ -60,7 +60,6 @@ public final class Streams<S, E> {
                 .chainedTo(head.hash());
         events.add(stored);
         Checkpoint.ifDue(stored, aggregate.snapshotFormat(), state).ifPresent(checkpoints::add);
-
         heads.put(id, new Head(version, time, stored.hash()));
         states.put(id, state);
         return state;

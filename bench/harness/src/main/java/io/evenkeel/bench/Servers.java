@@ -1,6 +1,5 @@
 package io.evenkeel.bench;
 
-import io.evenkeel.support.ServerPorts;
 import io.evenkeel.drill.stage.BrokerMain;
 import io.evenkeel.drill.stage.Jvm;
 import io.evenkeel.infra.db.DatabaseUrl;
@@ -11,6 +10,7 @@ import io.evenkeel.infra.local.Ports;
 import io.evenkeel.infra.local.PrivateFiles;
 import io.evenkeel.support.Jdbc;
 import io.evenkeel.support.RabbitMqServer;
+import io.evenkeel.support.ServerPorts;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.Unchecked;
 import java.nio.file.Files;
@@ -53,13 +53,13 @@ final class Servers implements AutoCloseable {
     String broker(String kind) {
         var data = home.resolve(kind);
         if (kind.equals("rabbitmq")) {
-var rabbit = opened.keep(new RabbitMqServer(data));
-rabbit.start();
-return "amqp://guest:guest@127.0.0.1:" + rabbit.port();
-}
-int port = ServerPorts.reserve(data, "port");
+            var rabbit = opened.keep(new RabbitMqServer(data));
+            rabbit.start();
+            return "amqp://guest:guest@127.0.0.1:" + rabbit.port();
+        }
+        int port = ServerPorts.reserve(data, "port");
 
-var arguments = List.of(
+        var arguments = List.of(
                 "-cp",
                 Contender.classpath("harness"),
                 BrokerMain.class.getName(),
