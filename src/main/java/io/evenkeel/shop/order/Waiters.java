@@ -2,6 +2,7 @@ package io.evenkeel.shop.order;
 
 import static io.vertx.core.Future.succeededFuture;
 
+import io.evenkeel.infra.async.Futures;
 import io.evenkeel.shop.messages.Order;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -23,7 +24,8 @@ final class Waiters {
     private static final Duration LAST_LOOK = Duration.ofMillis(250);
     private static final int MAX_WAITERS = 10_000;
 
-    private record Waiter(long since, long until, Promise<Order> answer) {}
+    /** {@code version} is the one that the caller has seen or made. */
+    private record Waiter(long version, long since, long until, Promise<Order> answer) {}
 
     /** Versions of orders that have just been committed. */
     record Changed(List<Order> orders) {}
@@ -43,7 +45,7 @@ final class Waiters {
             return succeededFuture(order);
         }
         long now = System.nanoTime();
-        var waiter = new Waiter(now, now + patience.toNanos(), Promise.promise());
+        var waiter = new Waiter(order.version(), now, now + patience.toNanos(), Promise.promise());
         waiters.computeIfAbsent(order.id(), id -> new ArrayList<>()).add(waiter);
         count++;
         return waiter.answer()
@@ -54,9 +56,7 @@ final class Waiters {
 
     void hear(Changed changed) {
         if (count > 0) {
-            changed.orders().stream()
-                    .filter(Order::settled)
-                    .forEach(order -> answer(order.id(), waiter -> true, succeededFuture(order)));
+            changed.orders().forEach(this::offer);
         }
     }
 
@@ -71,9 +71,10 @@ final class Waiters {
         }
         // The rest grows with the query, so that many waiters do not slow the orders they wait for.
         return queries.settledAmong(slow)
-                .onSuccess(ids -> ids.stream()
-                        .filter(waiters::containsKey)
-                        .forEach(id -> answer(id, waiter -> true, queries.find(id))))
+                .map(ids -> ids.stream().filter(waiters::containsKey).toList())
+                .compose(ids -> Futures.each(
+                        ids,
+                        id -> queries.find(id).onSuccess(this::offer).mapEmpty().otherwiseEmpty()))
                 .map(ignored -> POLL.plusNanos(4 * (System.nanoTime() - now)));
     }
 
@@ -82,6 +83,13 @@ final class Waiters {
         closed = true;
         idsWhere(waiter -> true).forEach(id -> answer(id, waiter -> true, queries.find(id)));
         return succeededFuture();
+    }
+
+    /** News of a version may come after a later one has unsettled the order again. It is no answer to those who wait on that one. */
+    private void offer(Order order) {
+        if (order.settled()) {
+            answer(order.id(), waiter -> waiter.version() < order.version(), succeededFuture(order));
+        }
     }
 
     private List<String> idsWhere(Predicate<Waiter> condition) {
