@@ -13,6 +13,7 @@ import io.evenkeel.infra.broker.kafka.KafkaBroker;
 import io.evenkeel.infra.broker.kafka.KafkaSettings;
 import io.evenkeel.suite.BehaviourSuite;
 import io.evenkeel.suite.ConsumerSuite;
+import io.evenkeel.suite.InOrderSuite;
 import io.evenkeel.suite.OutboxSuite;
 import io.evenkeel.suite.ReconcilerSuite;
 import io.evenkeel.support.Client;
@@ -35,6 +36,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
@@ -46,10 +48,7 @@ class KafkaTest {
 
     @Test
     void aSenderThatOutlivesAWipeIsNotTakenForANewOne() {
-        var broker = new KafkaBroker(
-                TestServers.VERTX,
-                new KafkaSettings(KAFKA.settings().get("broker").replace("kafka://", ""), Map.of()),
-                new Broker.Setup("/test", List.of(), 0));
+        var broker = broker();
         var topic = Client.unique("topic-");
         BiConsumer<Sender, Integer> send = (sender, number) -> Waits.untilItWorks(() -> sender.sendAll(
                         List.of(Message.json(topic, "key", "id", "Test", Instant.EPOCH, number, Trace.NONE)))
@@ -69,6 +68,49 @@ class KafkaTest {
             eventually(() -> assertThat(subscriber.firstDeliveries("key")).containsExactly("1", "2", "3"));
         } finally {
             Future.join(older.close(), newer.close(), broker.close()).await();
+        }
+    }
+
+    private static Broker broker() {
+        return new KafkaBroker(
+                TestServers.VERTX,
+                new KafkaSettings(KAFKA.settings().get("broker").replace("kafka://", ""), Map.of()),
+                InOrderSuite.SETUP);
+    }
+
+    @Nested
+    class InOrder extends InOrderSuite {
+        InOrder() {
+            super(KAFKA, broker());
+        }
+
+        @Test
+        void aKeyStaysInOnePartitionThoughOnlyOneProducerKnowsThatTheTopicHasMore() {
+            var keys = IntStream.range(0, 50).mapToObj(key -> "key" + key).toList();
+            Waits.untilItWorks(
+                    () -> sender.sendAll(messages("ready", 1, 1).toList()).await());
+            KAFKA.admin(admin -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(16)))
+                    .all());
+            eventually(() -> assertThat(KAFKA.admin(admin ->
+                                    admin.describeTopics(List.of(topic)).allTopicNames())
+                            .get(topic)
+                            .partitions())
+                    .hasSize(16));
+            awaitReady();
+
+            sender.sendInOrder(keys.stream().flatMap(key -> messages(key, 1, 1)).toList())
+                    .await();
+
+            // It reads only the first four partitions.
+            eventually(() -> assertThat(subscriber.received())
+                    .extracting(TestBroker.Received::key)
+                    .containsAll(keys));
+        }
+
+        /** Kafka's default is lower. */
+        @Override
+        protected void withLimit(Runnable meanwhile) {
+            meanwhile.run();
         }
     }
 
@@ -124,6 +166,17 @@ class KafkaTest {
                             .map(TestBroker.Received::key)
                             .distinct())
                     .hasSize(50));
+        }
+
+        @Test
+        void aKeyStaysInOrderThoughItsBatchesAreSplitForItsTopicsOwnLimit() {
+            shop.relay();
+            KAFKA.create(new NewTopic(topic, 1, (short) 1).configs(Map.of("max.message.bytes", "20000")));
+            var subscriber = shop.subscribe(topic);
+
+            write(writer(), "key", 1, 3_000);
+
+            eventually(() -> assertThat(subscriber.firstDeliveries("key")).isEqualTo(numbers(1, 3_000)));
         }
 
         @Test

@@ -3,14 +3,18 @@ package io.evenkeel;
 import static io.evenkeel.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.evenkeel.infra.broker.rocketmq.RocketBroker;
+import io.evenkeel.infra.broker.rocketmq.RocketSettings;
 import io.evenkeel.suite.BehaviourSuite;
 import io.evenkeel.suite.ConsumerSuite;
+import io.evenkeel.suite.InOrderSuite;
 import io.evenkeel.suite.OutboxSuite;
 import io.evenkeel.suite.ReconcilerSuite;
 import io.evenkeel.support.TestBroker;
 import io.evenkeel.support.TestRocketMq;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
+import java.util.Map;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -41,6 +45,18 @@ class RocketMqTest {
         @Override
         protected TestShop shop() {
             return new TestShop(ROCKET, "strategy=event-sourcing");
+        }
+    }
+
+    @Nested
+    class InOrder extends InOrderSuite {
+        InOrder() {
+            super(ROCKET, new RocketBroker(TestServers.VERTX, new RocketSettings(ROCKET.address(), Map.of()), SETUP));
+        }
+
+        @Override
+        protected void withLimit(Runnable meanwhile) {
+            ROCKET.limit(500_000, meanwhile);
         }
     }
 

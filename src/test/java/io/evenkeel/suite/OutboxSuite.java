@@ -176,7 +176,7 @@ public abstract class OutboxSuite {
         api.post("/admin/dead-letters/" + dead.text("/items/0/id") + "/replay").expect(200);
         write(writer, "stuck", 5_001, 5_010);
 
-        // One key waits for the broker's disk after each message, so each thousand gets a wait of its own.
+        // On RabbitMQ one key waits for the disk after each message, so each thousand gets a wait of its own.
         IntStream.rangeClosed(1, 5)
                 .forEach(thousands ->
                         eventually(() -> assertThat(subscriber.received()).hasSizeGreaterThan(1_000 * thousands)));

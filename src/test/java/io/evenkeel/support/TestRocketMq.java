@@ -90,6 +90,18 @@ public final class TestRocketMq implements TestBroker {
         away(() -> Unchecked.run(() -> PrivateFiles.deleteTree(home.resolve("store"))));
     }
 
+    /** Has the broker refuse more than that many bytes while {@code meanwhile} runs. */
+    public void limit(int bytes, Runnable meanwhile) {
+        var store = server.broker().getMessageStoreConfig();
+        int before = store.getMaxMessageSize();
+        store.setMaxMessageSize(bytes);
+        try {
+            meanwhile.run();
+        } finally {
+            store.setMaxMessageSize(before);
+        }
+    }
+
     /** How often the broker has so far put a half message aside to check back on it, plus how many it was sent. */
     public long halfMessagesStored() {
         return end("RMQ_SYS_TRANS_HALF_TOPIC");

@@ -68,9 +68,13 @@ public final class BlockingClient<T> {
         return discard();
     }
 
+    /** For a client that its user closes. Unless another has taken its place, the next call makes a new one. */
+    public void forget(T closing) {
+        client.compareAndSet(closing, null);
+    }
+
     /** Closes the client, if there is one, from another thread, which frees a call that hangs. */
     private Future<Void> discard() {
-
         var old = client.getAndSet(null);
         return old == null
                 ? succeededFuture()

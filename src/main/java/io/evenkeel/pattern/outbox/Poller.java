@@ -5,8 +5,6 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Troubles;
-import io.evenkeel.infra.broker.Message;
-import io.evenkeel.infra.broker.Receipt;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.pattern.lease.Leases;
@@ -17,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 
 /**
  * Takes one batch at a time from the leased shards to the broker. No lock is held while it sends, and a row has no
@@ -49,7 +46,7 @@ final class Poller {
             Leases leases,
             Troubles troubles,
             Timer delivered,
-            Function<List<Message>, Future<List<Receipt>>> publish) {
+            Waves waves) {
         this.outbox = outbox;
         this.delivered = delivered;
         this.polling = polling;
@@ -58,7 +55,7 @@ final class Poller {
         this.parking = new Parking(database, outbox);
         this.topics = new TopicHealth(troubles);
         this.sweeper = new Sweeper(outbox, leases);
-        this.waves = new Waves(publish, leases::mayHold);
+        this.waves = waves;
     }
 
     /** One batch, to be run in a {@link Loop}. */

@@ -48,7 +48,10 @@ public final class PollerVerticle extends OrderlyVerticle {
                 leases,
                 troubles,
                 meters.timer(DELIVERED),
-                messages -> PublisherVerticle.PUBLISH.ask(vertx, messages));
+                new Waves(
+                        messages -> PublisherVerticle.PUBLISH.ask(vertx, messages),
+                        messages -> PublisherVerticle.PUBLISH_IN_ORDER.ask(vertx, messages),
+                        leases::mayHold));
         loop(troubles, KIND + " leases", leases::beat);
         loop(troubles, KIND + " purge", () -> outbox.deadLetters(database)
                 .purge()

@@ -16,6 +16,8 @@ import java.util.List;
 public final class PublisherVerticle extends OrderlyVerticle {
     public static final String KIND = "broker-publisher";
     static final Address<List<Message>, List<Receipt>> PUBLISH = new Address<>(KIND, "outbox.publish");
+    static final Address<List<Message>, List<Receipt>> PUBLISH_IN_ORDER =
+            new Address<>(KIND, "outbox.publish-in-order");
 
     private final Broker broker;
 
@@ -28,6 +30,7 @@ public final class PublisherVerticle extends OrderlyVerticle {
         var sender = shutdown.add(broker.sender(), Sender::close);
         shutdown.add(new Desk(context, KIND), Desk::close)
                 .answer(PUBLISH, sender::send)
+                .answer(PUBLISH_IN_ORDER, sender::sendInOrder)
                 .open();
         return succeededFuture();
     }

@@ -3,15 +3,21 @@ package io.evenkeel.pattern.outbox;
 import static io.vertx.core.Future.succeededFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.broker.Receipt;
 import io.evenkeel.infra.broker.Receipt.Kind;
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -21,44 +27,43 @@ import org.junit.jupiter.api.Test;
 
 class OrderPerKeyTest {
     private static final Duration SECOND = Duration.ofSeconds(1);
+    private static final List<Kind> FAILURES =
+            List.of(Kind.REFUSED, Kind.KEY_UNAVAILABLE, Kind.TOPIC_UNAVAILABLE, Kind.OUTAGE);
 
     @Property(tries = 1_000, seed = "3")
     void whateverTheReceiptsNoRowIsSentAheadOfItsLaneOrDeletedUnsent(@ForAll long seed) {
         var random = new Random(seed);
         var rows = LongStream.range(0, 40)
-                .mapToObj(id -> row(2 * id, "topic" + random.nextInt(2), "key" + random.nextInt(4), 0))
+                .mapToObj(id ->
+                        row(2 * id, "topic" + random.nextInt(2), "key" + random.nextInt(4), 0, random.nextInt(20) == 0))
                 .toList();
         var firstParked = Map.of(rows.get(0).lane(), 2L * random.nextInt(40) - 1);
         var acknowledged = new HashSet<Long>();
         var settlement = new Settlement(rows, firstParked, topic -> false, SECOND);
+        BiFunction<List<Message>, Boolean, Future<List<Receipt>>> broker = (messages, inOrder) -> {
+            var ahead = new HashSet<>(acknowledged);
+            var receipts = new ArrayList<Receipt>();
+            for (var message : messages.subList(0, inOrder ? random.nextInt(messages.size() + 1) : messages.size())) {
+                var row = rows.get(Integer.parseInt(message.id()) / 2);
+                var earlier = rows.stream()
+                        .filter(other -> other.lane().equals(row.lane()) && other.id() < row.id())
+                        .map(OutboxRow::id)
+                        .toList();
+                assertThat(row.id()).isLessThan(firstParked.getOrDefault(row.lane(), Long.MAX_VALUE));
+                assertThat(earlier).isSubsetOf(ahead);
+                if (inOrder) {
+                    ahead.add(row.id());
+                }
+                var kind = random.nextInt(5) > 0 ? Kind.ACKNOWLEDGED : FAILURES.get(random.nextInt(FAILURES.size()));
+                if (kind == Kind.ACKNOWLEDGED && acknowledged.containsAll(earlier)) {
+                    acknowledged.add(row.id());
+                }
+                receipts.add(new Receipt(kind, ""));
+            }
+            return succeededFuture(receipts);
+        };
 
-        var sending = new Waves(
-                        messages -> {
-                            for (var message : messages) {
-                                var row = rows.get(Integer.parseInt(message.id()) / 2);
-                                assertThat(row.id()).isLessThan(firstParked.getOrDefault(row.lane(), Long.MAX_VALUE));
-                                assertThat(rows)
-                                        .filteredOn(other -> other.lane().equals(row.lane()) && other.id() < row.id())
-                                        .allMatch(earlier -> acknowledged.contains(earlier.id()));
-                            }
-                            return succeededFuture(messages.stream()
-                                    .map(message -> {
-                                        var kind = random.nextInt(5) > 0
-                                                ? Kind.ACKNOWLEDGED
-                                                : List.of(
-                                                                Kind.REFUSED,
-                                                                Kind.KEY_UNAVAILABLE,
-                                                                Kind.TOPIC_UNAVAILABLE,
-                                                                Kind.OUTAGE)
-                                                        .get(random.nextInt(4));
-                                        if (kind == Kind.ACKNOWLEDGED) {
-                                            acknowledged.add(Long.valueOf(message.id()));
-                                        }
-                                        return new Receipt(kind, "");
-                                    })
-                                    .toList());
-                        },
-                        () -> true)
+        var sending = new Waves(wave -> broker.apply(wave, false), rest -> broker.apply(rest, true), () -> true)
                 .send(settlement.sendable());
         settlement.conclude();
 
@@ -71,10 +76,29 @@ class OrderPerKeyTest {
     }
 
     @Test
+    void aBusyKeyTakesTwoCallsWhereTheBrokerKeepsOrder() {
+        var rows = LongStream.range(0, 1_000)
+                .mapToObj(id -> row(id, "topic", "key", 0, false))
+                .toList();
+        var settlement = new Settlement(rows, Map.of(), topic -> false, SECOND);
+        var calls = new ArrayList<Integer>();
+        Function<List<Message>, Future<List<Receipt>>> broker = messages -> {
+            calls.add(messages.size());
+            return succeededFuture(Collections.nCopies(messages.size(), Receipt.ACKNOWLEDGED));
+        };
+
+        new Waves(broker, broker, () -> true).send(settlement.sendable());
+        settlement.conclude();
+
+        assertThat(calls).containsExactly(1, 999);
+        assertThat(settlement.sent()).isEqualTo(rows);
+    }
+
+    @Test
     void aRefusedMessageIsTriedAfterOneTwoFourEightAndSixteenSecondsAndThenIsDead() {
         var waits = IntStream.rangeClosed(0, 5).mapToObj(attempts -> {
             var settlement =
-                    new Settlement(List.of(row(1, "topic", "key", attempts)), Map.of(), topic -> false, SECOND);
+                    new Settlement(List.of(row(1, "topic", "key", attempts, false)), Map.of(), topic -> false, SECOND);
             settlement.sendable().get(0).record(new Receipt(Kind.REFUSED, "no"));
             settlement.conclude();
             return settlement.parked().keySet().iterator().next();
@@ -88,7 +112,7 @@ class OrderPerKeyTest {
                         .toList());
     }
 
-    private static OutboxRow row(long id, String topic, String key, int attempts) {
+    private static OutboxRow row(long id, String topic, String key, int attempts, boolean unfit) {
         return new OutboxRow(
                 id,
                 0,
@@ -98,7 +122,7 @@ class OrderPerKeyTest {
                 Buffer.buffer("Type"),
                 Buffer.buffer("text/plain"),
                 Instant.EPOCH,
-                null,
+                unfit ? Buffer.buffer("{oops") : null,
                 Buffer.buffer());
     }
 }

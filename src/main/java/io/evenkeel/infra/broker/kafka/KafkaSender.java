@@ -38,6 +38,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a whole batch from one task, where the Vert.x client would take a task for each record. */
 final class KafkaSender implements Sender {
@@ -48,9 +49,9 @@ final class KafkaSender implements Sender {
     private final String source;
     private final Supplier<Future<Set<String>>> listTopics;
     private final BlockingClient<Producer<byte[], byte[]>> producer;
+    private final OrderedProducer ordered;
 
     KafkaSender(Vertx vertx, KafkaSettings settings, String source, Supplier<Future<Set<String>>> listTopics) {
-
         this.source = source;
         this.listTopics = listTopics;
         this.producer = new BlockingClient<>(
@@ -58,6 +59,7 @@ final class KafkaSender implements Sender {
                 settings.toString(),
                 () -> new KafkaProducer<>(settings.producer()),
                 client -> client.close(CLOSE_TIMEOUT));
+        this.ordered = new OrderedProducer(vertx, settings);
     }
 
     @Override
@@ -66,9 +68,25 @@ final class KafkaSender implements Sender {
                 .compose(this::blame);
     }
 
+    /** The first producer chooses the partitions, or a key would go back and forth until both had learnt that its topic has more. */
+    @Override
+    public Future<List<Receipt>> sendInOrder(List<Message> messages) {
+        return producer.call(client -> {
+                    var partitions = new HashMap<String, List<PartitionInfo>>();
+                    return messages.stream()
+                            .map(message -> record(
+                                    message,
+                                    partition(
+                                            message,
+                                            partitions.computeIfAbsent(message.topic(), client::partitionsFor))))
+                            .toList();
+                })
+                .compose(ordered::send);
+    }
+
     @Override
     public Future<Void> close() {
-        return producer.close();
+        return Future.join(producer.close(), ordered.close()).mapEmpty();
     }
 
     private CompletableFuture<List<Receipt>> handOver(Producer<byte[], byte[]> client, List<Message> messages) {
@@ -85,7 +103,7 @@ final class KafkaSender implements Sender {
                 receipts.set(index, outlook);
             } else {
                 var unused = client.send(
-                        record(message),
+                        record(message, null),
                         (stored, failure) ->
                                 receipts.set(index, failure == null ? Receipt.ACKNOWLEDGED : receipt(failure)));
             }
@@ -127,9 +145,7 @@ final class KafkaSender implements Sender {
                     .filter(each -> each.leader() == null || each.leader().isEmpty())
                     .map(PartitionInfo::partition)
                     .collect(toSet());
-            return message -> !leaderless.isEmpty()
-                            && leaderless.contains(BuiltInPartitioner.partitionForKey(
-                                    message.key().getBytes(), partitions.size()))
+            return message -> !leaderless.isEmpty() && leaderless.contains(partition(message, partitions))
                     ? new Receipt(Kind.KEY_UNAVAILABLE, "A partition of the topic " + topic + " has no leader")
                     : Receipt.ACKNOWLEDGED;
         } catch (TimeoutException e) {
@@ -141,9 +157,16 @@ final class KafkaSender implements Sender {
         }
     }
 
-    private ProducerRecord<byte[], byte[]> record(Message message) {
+    private static int partition(Message message, List<PartitionInfo> partitions) {
+        return BuiltInPartitioner.partitionForKey(message.key().getBytes(), partitions.size());
+    }
+
+    private ProducerRecord<byte[], byte[]> record(Message message, @Nullable Integer partition) {
         var record = new ProducerRecord<>(
-                message.topic(), message.key().getBytes(), message.payload().getBytes());
+                message.topic(),
+                partition,
+                message.key().getBytes(),
+                message.payload().getBytes());
         message.cloudEventHeaders("ce_", source)
                 .forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
         return record;

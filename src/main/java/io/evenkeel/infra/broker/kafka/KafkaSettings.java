@@ -119,6 +119,13 @@ public final class KafkaSettings {
         return properties;
     }
 
+    /** With one request at a time, no batch overtakes one that is being repeated. */
+    Map<String, Object> orderedProducer() {
+        var properties = producer();
+        properties.put("max.in.flight.requests.per.connection", 1);
+        return properties;
+    }
+
     Map<String, Object> consumer(String group) {
         var properties = merge(CONSUMER_DEFAULTS, ConsumerConfig.configNames());
         properties.put("group.id", group);

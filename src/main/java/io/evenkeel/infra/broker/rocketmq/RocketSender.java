@@ -22,7 +22,7 @@ import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.exception.RemotingException;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
 
-/** Sends the messages of each queue as one batch, and all batches at once. */
+/** Sends the messages of each queue in batches, one after another, and all queues at once. The broker stores a batch in order. */
 final class RocketSender implements Sender {
     private static final int BATCH_BYTES = 1 << 20;
     private static final int BATCH_MESSAGES = 1_000;
@@ -44,15 +44,33 @@ final class RocketSender implements Sender {
         return Culprits.isolate(messages, some -> producer.start(client -> handOver(client, some)));
     }
 
+    /** It stops short of a message that RocketMQ cannot hold, which later ones of its key would pass. */
+    @Override
+    public Future<List<Receipt>> sendInOrder(List<Message> messages) {
+        return producer.start(client ->
+                handOver(client, messages.stream().takeWhile(this::fits).toList()));
+    }
+
     @Override
     public Future<Void> close() {
         return producer.close();
+    }
+
+    private boolean fits(Message message) {
+        try {
+            RocketMessages.of(message, source);
+            return true;
+        } catch (Refusal unfit) {
+            return false;
+        }
     }
 
     private CompletableFuture<List<Receipt>> handOver(DefaultMQProducer client, List<Message> messages) {
         var receipts = new Receipts(messages.size());
         var byQueue = new HashMap<MessageQueue, List<Numbered>>();
         var unavailable = new HashMap<String, Receipt>();
+        // A route that changed halfway would put one key into two queues at once.
+        var routes = new HashMap<String, List<MessageQueue>>();
         for (int i = 0; i < messages.size(); i++) {
             var message = messages.get(i);
             try {
@@ -64,9 +82,12 @@ final class RocketSender implements Sender {
                 long bytes = message.payload().length()
                         + HEADER_BYTES
                         + 3L * message.headers().toString().length();
-                byQueue.computeIfAbsent(
-                                Queues.pick(queues.of(client, message.topic()), message.key()),
-                                queue -> new ArrayList<>())
+                var route = routes.get(message.topic());
+                if (route == null) {
+                    route = queues.of(client, message.topic());
+                    routes.put(message.topic(), route);
+                }
+                byQueue.computeIfAbsent(Queues.pick(route, message.key()), queue -> new ArrayList<>())
                         .add(new Numbered(i, converted, bytes));
             } catch (Refusal unfit) {
                 receipts.set(i, new Receipt(Kind.REFUSED, Troubles.describe(unfit)));
@@ -86,21 +107,21 @@ final class RocketSender implements Sender {
         return receipts.all();
     }
 
+    /** What follows a batch that has failed shares its receipt. */
     private static void sendBatches(
             DefaultMQProducer client, MessageQueue queue, List<Numbered> all, Receipts receipts) {
-        for (int from = 0; from < all.size(); ) {
-            var batch = Budget.prefix(
-                    all.subList(from, Math.min(all.size(), from + BATCH_MESSAGES)), Numbered::bytes, BATCH_BYTES);
-            from += batch.size();
-            var sending = batch.size() == 1
-                    ? Sending.of(callback -> client.send(batch.get(0).message(), queue, callback))
-                    : Sending.of(callback ->
-                            client.send(batch.stream().map(Numbered::message).toList(), queue, callback));
-            var unused = sending.whenComplete((stored, failure) -> {
-                var receipt = failure == null ? Receipt.ACKNOWLEDGED : receipt(failure);
-                batch.forEach(each -> receipts.set(each.index(), receipt));
-            });
-        }
+        var batch = Budget.prefix(all.subList(0, Math.min(all.size(), BATCH_MESSAGES)), Numbered::bytes, BATCH_BYTES);
+        var sending = batch.size() == 1
+                ? Sending.of(callback -> client.send(batch.get(0).message(), queue, callback))
+                : Sending.of(callback ->
+                        client.send(batch.stream().map(Numbered::message).toList(), queue, callback));
+        var unused = sending.whenComplete((stored, failure) -> {
+            var receipt = failure == null ? Receipt.ACKNOWLEDGED : receipt(failure);
+            (failure == null ? batch : all).forEach(each -> receipts.set(each.index(), receipt));
+            if (failure == null && batch.size() < all.size()) {
+                sendBatches(client, queue, all.subList(batch.size(), all.size()), receipts);
+            }
+        });
     }
 
     private static Receipt receipt(Throwable failure) {
