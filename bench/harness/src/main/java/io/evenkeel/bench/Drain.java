@@ -8,8 +8,8 @@ record Drain(Method method) {
     private static final Backlog MILLION = new Backlog(1_000_000, 200, /* oneKey= */ false);
     private static final Results.Figure DRAIN = Results.Figure.rate("Draining 1,000,000 rows of 200 bytes", "rows/s");
 
-    private static final Backlog ONE_KEY = new Backlog(20_000, 200, /* oneKey= */ true);
-    private static final Results.Figure HOT = Results.Figure.rate("Draining 20,000 rows of one key", "rows/s");
+    private static final Backlog ONE_KEY = new Backlog(200_000, 200, /* oneKey= */ true);
+    private static final Results.Figure HOT = Results.Figure.rate("Draining 200,000 rows of one key", "rows/s");
 
     /** Each row has a key of its own, unless all have {@code oneKey}. */
     record Backlog(int rows, int bytes, boolean oneKey) {}
