@@ -59,7 +59,7 @@ public final class Leases {
     /** One beat, to be run in a {@link Loop}. */
     public Future<Duration> beat() {
         long started = System.nanoTime();
-        if (started - asideUntil < 0) {
+        if (standsAside()) {
             return release().map(Duration.ofNanos(asideUntil - started));
         }
         return store.attend(owner, TERM)
@@ -107,7 +107,7 @@ public final class Leases {
 
     /** False once the leases have run out by this node's clock, as when it wakes from a freeze. */
     public boolean mayHold() {
-        return !held.isEmpty() && System.nanoTime() - renewedAt < TERM.toNanos();
+        return !held.isEmpty() && !standsAside() && System.nanoTime() - renewedAt < TERM.toNanos();
     }
 
     /** Commits the writes only if the shards in use are still this member's. */
@@ -126,17 +126,21 @@ public final class Leases {
     /** Lets the other members, if there are any, have everything for a term. It is for a member that gets nothing done. */
     public void standAside() {
         if (!alone) {
-            held = Set.of();
             asideUntil = System.nanoTime() + TERM.toNanos();
         }
     }
 
     /** Hands everything over at once. If the database is away, the leases just run out. */
     public Future<Void> release() {
+        held = Set.of();
         return store.leave(owner)
                 .compose(ignored -> store.hold(owner, Set.of(), TERM))
                 .<Void>mapEmpty()
                 .otherwiseEmpty();
+    }
+
+    private boolean standsAside() {
+        return System.nanoTime() - asideUntil < 0;
     }
 
     private Set<Integer> usable() {

@@ -13,6 +13,7 @@ import io.evenkeel.pattern.outbox.OutboxTables;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.Jdbc;
 import io.evenkeel.support.TestServers;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
 import java.time.Duration;
@@ -75,6 +76,23 @@ class LeasesTest {
         first.release().await();
         beat(second);
 
+        assertThat(second.use()).hasSize(16);
+    }
+
+    @Test
+    void aBeatThatIsUnderWayDoesNotUndoStandingAside(Vertx vertx) {
+        var first = member();
+        var second = member();
+        beat(first, second, first);
+
+        Future.<Duration>future(beaten -> vertx.runOnContext(ignored -> {
+                    first.beat().onComplete(beaten);
+                    first.standAside();
+                }))
+                .await();
+
+        assertThat(first.use()).isEmpty();
+        beat(first, second);
         assertThat(second.use()).hasSize(16);
     }
 
