@@ -26,7 +26,21 @@ export function query(base, parameters) {
   return given.size ? `${base}?${given}` : base;
 }
 
-export const get = (url) => call("GET", url);
+const reading = new Map();
+
+/** A read that is still under way when the same is read again gives the later answer, so that no view goes back in time. */
+export function get(url) {
+  const { promise, resolve } = Promise.withResolvers();
+  reading.get(url)?.(promise);
+  reading.set(url, resolve);
+  const answer = call("GET", url);
+  const end = () => {
+    resolve(answer);
+    if (reading.get(url) === resolve) reading.delete(url);
+  };
+  answer.then(end, end);
+  return promise;
+}
 
 export async function call(method, url, { body, headers, token = session.token(), patient = false } = {}) {
   let response, text;

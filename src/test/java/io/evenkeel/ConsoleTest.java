@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.AriaRole;
 import io.evenkeel.app.config.Service;
 import io.evenkeel.support.Chromium;
@@ -46,6 +47,30 @@ class ConsoleTest {
     void noScriptFailedAndNothingLeftTheNode() {
         page.close();
         assertThat(faults).isEmpty();
+    }
+
+    @Test
+    void aReadThatIsOvertakenGivesTheLaterAnswer() {
+        var api = shop.start().client();
+        var url = "products/" + api.product(1);
+        open(api, "/");
+        var held = new ArrayList<Runnable>();
+        page.route(
+                "**/" + url,
+                route -> {
+                    var stale = route.fetch();
+                    held.add(() -> route.fulfill(new Route.FulfillOptions().setResponse(stale)));
+                },
+                new Page.RouteOptions().setTimes(1));
+        page.evaluate(
+                "async (url) => { window.api = await import('./assets/api.js'); window.first = api.get(url); }", url);
+        page.waitForCondition(() -> !held.isEmpty());
+
+        api.key("more").post("/" + url + "/adjustments", "{'delta': 1}");
+        page.evaluate("(url) => api.get(url)", url);
+        held.get(0).run();
+
+        assertThat(page.evaluate("async () => (await first).available")).isEqualTo(2);
     }
 
     @Test
