@@ -85,9 +85,15 @@ public final class DeadLetters {
                 .mark(List.of(place.row()), wanted)
                 .compose(marked -> marked > 0
                         ? succeededFuture()
-                        : find(id).compose(letter -> letter.state() == wanted
-                                ? succeededFuture()
-                                : failedFuture(Refusal.wrongState("The dead letter is " + letter.state()))));
+                        : find(id).compose(letter -> {
+                            // An earlier replay has failed in this very moment.
+                            if (letter.state() == State.DEAD) {
+                                return mark(id, wanted);
+                            }
+                            return letter.state() == wanted
+                                    ? succeededFuture()
+                                    : failedFuture(Refusal.wrongState("The dead letter is " + letter.state()));
+                        }));
     }
 
     private List<DeadLetterTable> tablesOf(Selection selection) {

@@ -70,12 +70,14 @@ final class Waiters {
             return succeededFuture(POLL);
         }
         // The rest grows with the query, so that many waiters do not slow the orders they wait for.
-        return queries.settledAmong(slow)
-                .map(ids -> ids.stream().filter(waiters::containsKey).toList())
-                .compose(ids -> Futures.each(
-                        ids,
-                        id -> queries.find(id).onSuccess(this::offer).mapEmpty().otherwiseEmpty()))
-                .map(ignored -> POLL.plusNanos(4 * (System.nanoTime() - now)));
+        return queries.settledAmong(slow).compose(ids -> {
+            var rest = POLL.plusNanos(4 * (System.nanoTime() - now));
+            return Futures.each(ids.stream().filter(waiters::containsKey).toList(), id -> queries.find(id)
+                            .onSuccess(this::offer)
+                            .mapEmpty()
+                            .otherwiseEmpty())
+                    .map(rest);
+        });
     }
 
     /** Answers all who wait with what is known now. */
