@@ -55,18 +55,18 @@ class ConsoleTest {
         var url = "products/" + api.product(1);
         open(api, "/");
         var held = new ArrayList<Runnable>();
-        page.route(
-                "**/" + url,
-                route -> {
-                    var stale = route.fetch();
-                    held.add(() -> route.fulfill(new Route.FulfillOptions().setResponse(stale)));
-                },
-                new Page.RouteOptions().setTimes(1));
+        page.route("**/" + url, route -> {
+            var answer = new Route.FulfillOptions().setResponse(route.fetch());
+            held.add(() -> route.fulfill(answer));
+            if (held.size() > 1) {
+                route.fulfill(answer);
+            }
+        });
         page.evaluate(
                 "async (url) => { window.api = await import('./assets/api.js'); window.first = api.get(url); }", url);
         page.waitForCondition(() -> !held.isEmpty());
 
-        api.key("more").post("/" + url + "/adjustments", "{'delta': 1}");
+        api.key("more").post("/" + url + "/adjustments", "{'delta': 1}").expect(200);
         page.evaluate("(url) => api.get(url)", url);
         held.get(0).run();
 
