@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.apache.rocketmq.client.exception.MQBrokerException;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
@@ -41,14 +42,13 @@ final class RocketSender implements Sender {
 
     @Override
     public Future<List<Receipt>> send(List<Message> messages) {
-        return Culprits.isolate(messages, some -> producer.start(client -> handOver(client, some)));
+        return Culprits.isolate(
+                messages, some -> producer.start(client -> handOver(client, some, /* inOrder= */ false)));
     }
 
-    /** It stops short of a message that RocketMQ cannot hold, which later ones of its key would pass. */
     @Override
     public Future<List<Receipt>> sendInOrder(List<Message> messages) {
-        return producer.start(client ->
-                handOver(client, messages.stream().takeWhile(this::fits).toList()));
+        return producer.start(client -> handOver(client, messages, /* inOrder= */ true));
     }
 
     @Override
@@ -56,16 +56,9 @@ final class RocketSender implements Sender {
         return producer.close();
     }
 
-    private boolean fits(Message message) {
-        try {
-            RocketMessages.of(message, source);
-            return true;
-        } catch (Refusal unfit) {
-            return false;
-        }
-    }
-
-    private CompletableFuture<List<Receipt>> handOver(DefaultMQProducer client, List<Message> messages) {
+    /** If {@code inOrder}, it stops at a message that RocketMQ cannot hold, which later ones of its key would pass. */
+    private CompletableFuture<List<Receipt>> handOver(
+            DefaultMQProducer client, List<Message> messages, boolean inOrder) {
         var receipts = new Receipts(messages.size());
         var byQueue = new HashMap<MessageQueue, List<Numbered>>();
         var unavailable = new HashMap<String, Receipt>();
@@ -90,7 +83,12 @@ final class RocketSender implements Sender {
                 byQueue.computeIfAbsent(Queues.pick(route, message.key()), queue -> new ArrayList<>())
                         .add(new Numbered(i, converted, bytes));
             } catch (Refusal unfit) {
-                receipts.set(i, new Receipt(Kind.REFUSED, Troubles.describe(unfit)));
+                var refused = new Receipt(Kind.REFUSED, Troubles.describe(unfit));
+                if (inOrder) {
+                    IntStream.range(i, messages.size()).forEach(unsent -> receipts.set(unsent, refused));
+                    break;
+                }
+                receipts.set(i, refused);
             } catch (MQClientException noRoute) {
                 receipts.set(
                         i,
@@ -116,9 +114,13 @@ final class RocketSender implements Sender {
                 : Sending.of(callback ->
                         client.send(batch.stream().map(Numbered::message).toList(), queue, callback));
         var unused = sending.whenComplete((stored, failure) -> {
-            var receipt = failure == null ? Receipt.ACKNOWLEDGED : receipt(failure);
-            (failure == null ? batch : all).forEach(each -> receipts.set(each.index(), receipt));
-            if (failure == null && batch.size() < all.size()) {
+            if (failure != null) {
+                var failed = receipt(failure);
+                all.forEach(each -> receipts.set(each.index(), failed));
+                return;
+            }
+            batch.forEach(each -> receipts.set(each.index(), Receipt.ACKNOWLEDGED));
+            if (batch.size() < all.size()) {
                 sendBatches(client, queue, all.subList(batch.size(), all.size()), receipts);
             }
         });
