@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 record OutboxRow(
         long id,
         int shard,
+        long fingerprint,
         int attempts,
         Lane lane,
         Buffer messageId,

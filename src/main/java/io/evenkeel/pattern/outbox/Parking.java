@@ -75,14 +75,16 @@ final class Parking {
         transaction.write(Sql.of(
                 """
                 INSERT INTO ? (?, bytes, state, attempts, due_at, failed_at, error)
-                SELECT ?, ?, ? FROM ? FORCE INDEX (PRIMARY) WHERE id IN (?)""",
+                SELECT ?, ?, ? FROM ? FORCE INDEX (PRIMARY) WHERE id IN (?) AND ? IN (?)""",
                 parked,
                 MESSAGE,
                 MESSAGE,
                 Scanner.SIZE,
                 marks(wait),
                 outbox.partitions(shards),
-                ids));
+                ids,
+                RowIds.FINGERPRINT,
+                rows.stream().map(OutboxRow::fingerprint).toList()));
     }
 
     /** Makes the first waiting rows of each lane due. When those have been sent, they unblock the next. */

@@ -1,109 +1,117 @@
 package io.evenkeel.pattern.outbox;
 
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
 
 import io.evenkeel.infra.db.Sql;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The ids of some rows of the outbox. A writer's rows come in runs of consecutive ids, which the server finds much faster by their range
- * than one by one. A run has no gap, so its range holds no row that is not one of these.
+ * Names some rows of the outbox, and no other row that has been given one of their ids since, as happens after a {@code TRUNCATE} or a
+ * restore.
+ *
+ * <p>A single row is matched by its fingerprint. A run of consecutive ids is matched much faster by its range, but only while its last row
+ * is still there: no lower id can have been given out again then.
  */
-final class RowIds {
-    static final RowIds NONE = new RowIds(List.of());
+record RowIds(List<List<Id>> runs, List<Id> singles) {
+    static final RowIds NONE = new RowIds(List.of(), List.of());
+
+    /** The id in the upper half, and a checksum of what makes the row unique in the lower. */
+    static final Sql FINGERPRINT =
+            Sql.of("((id & 0x7fffffff) << 32 | (? + CRC32(message_id)) & 0xffffffff)", Scanner.CREATED);
 
     /** A range takes a statement for each shard, so a shorter run is not worth it. */
     private static final int LONG_RUN = 256;
 
-    private record Id(long id, int shard) {}
+    record Id(long id, int shard, long fingerprint) {}
 
-    private final List<Id> ascending;
-
-    private RowIds(List<Id> ascending) {
-        this.ascending = ascending;
-    }
-
+    /** The rows must come from one scan. */
     static RowIds of(List<OutboxRow> rows) {
-        return sorted(rows.stream().map(row -> new Id(row.id(), row.shard())));
+        var ids = rows.stream()
+                .map(row -> new Id(row.id(), row.shard(), row.fingerprint()))
+                .sorted(Comparator.comparingLong(Id::id))
+                .toList();
+        var runs = new ArrayList<List<Id>>();
+        var singles = new ArrayList<Id>();
+        for (int from = 0, to = 1; to <= ids.size(); to++) {
+            if (to == ids.size() || ids.get(to).id() != ids.get(to - 1).id() + 1) {
+                if (to - from >= LONG_RUN) {
+                    runs.add(ids.subList(from, to));
+                } else {
+                    singles.addAll(ids.subList(from, to));
+                }
+                from = to;
+            }
+        }
+        return new RowIds(runs, singles);
     }
 
     RowIds plus(RowIds more) {
-        return more.size() == 0
-                ? this
-                : size() == 0 ? more : sorted(Stream.concat(ascending.stream(), more.ascending.stream()));
+        return new RowIds(
+                Stream.concat(runs.stream(), more.runs.stream()).toList(),
+                Stream.concat(singles.stream(), more.singles.stream()).toList());
     }
 
     int size() {
-        return ascending.size();
+        return singles.size() + runs.stream().mapToInt(List::size).sum();
     }
 
-    /** A condition that all other rows meet. Adding 0 keeps the server from planning a range for each single id. */
-    Sql others() {
-        var singles = new ArrayList<Id>();
+    /** A condition that all other rows meet. */
+    Sql others(Outbox outbox) {
         var conditions = new ArrayList<>(List.of(Sql.of("TRUE")));
-        longRuns(singles)
-                .forEach(run -> conditions.add(Sql.of(
-                        "id NOT BETWEEN ? AND ?",
-                        run.get(0).id(),
-                        run.get(run.size() - 1).id())));
+        runs.forEach(run -> conditions.add(Sql.of(
+                "(id NOT BETWEEN ? AND ? OR NOT ?)", run.get(0).id(), last(run).id(), exists(outbox, last(run)))));
         if (!singles.isEmpty()) {
-            conditions.add(
-                    Sql.of("id + 0 NOT IN (?)", singles.stream().map(Id::id).toList()));
+            conditions.add(Sql.of(
+                    "? NOT IN (?)",
+                    FINGERPRINT,
+                    singles.stream().map(Id::fingerprint).toList()));
         }
         return Sql.join(" AND ", conditions);
     }
 
     /**
-     * Statements that touch no other row, as one whose writer has not committed yet would have to be waited for. A range stops at its limit,
-     * before it reads the next row. Single rows go by the whole primary key and through no other plan; the condition on {@code attempts} is
-     * always true, but without a column outside the key MariaDB takes a scan of the whole key for a use of the forced index.
+     * Statements for one transaction, which keeps a {@code TRUNCATE} from coming between them. They touch no other row, as one whose writer
+     * has not committed yet would have to be waited for. A range stops at its limit, before it reads the next row.
      */
     List<Sql> deletions(Outbox outbox) {
-        var singles = new ArrayList<Id>();
         var statements = new ArrayList<Sql>();
-        longRuns(singles).forEach(run -> byShard(run)
+        for (var run : runs) {
+            statements.add(Sql.of("SELECT ? INTO @intact", exists(outbox, last(run))));
+            run.stream()
+                    .collect(groupingBy(Id::shard))
+                    .forEach((shard, ids) -> statements.add(Sql.of(
+                            "DELETE FROM ? WHERE id BETWEEN ? AND ? AND @intact ORDER BY id LIMIT ?",
+                            outbox.partitions(List.of(shard)),
+                            ids.get(0).id(),
+                            last(ids).id(),
+                            ids.size())));
+        }
+        singles.stream()
+                .collect(groupingBy(Id::shard))
                 .forEach((shard, ids) -> statements.add(Sql.of(
-                        "DELETE FROM ? WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?",
-                        outbox.partitions(List.of(shard)),
-                        ids.get(0),
-                        ids.get(ids.size() - 1),
-                        ids.size()))));
-        byShard(singles)
-                .forEach((shard, ids) -> statements.add(Sql.of(
-                        "DELETE sent FROM ? sent FORCE INDEX (PRIMARY) WHERE shard = ? AND id IN (?) AND attempts >= 0",
+                        "DELETE sent FROM ? sent FORCE INDEX (PRIMARY) WHERE shard = ? AND id IN (?) AND ? IN (?)",
                         outbox.partitions(List.of(shard)),
                         shard,
-                        ids)));
+                        ids.stream().map(Id::id).toList(),
+                        FINGERPRINT,
+                        ids.stream().map(Id::fingerprint).toList())));
         return statements;
     }
 
-    /** The rest goes to {@code singles}. */
-    private List<List<Id>> longRuns(List<Id> singles) {
-        var runs = new ArrayList<List<Id>>();
-        for (int from = 0, to = 1; to <= size(); to++) {
-            if (to == size() || ascending.get(to).id() != ascending.get(to - 1).id() + 1) {
-                if (to - from >= LONG_RUN) {
-                    runs.add(ascending.subList(from, to));
-                } else {
-                    singles.addAll(ascending.subList(from, to));
-                }
-                from = to;
-            }
-        }
-        return runs;
+    private static Sql exists(Outbox outbox, Id row) {
+        return Sql.of(
+                "EXISTS (SELECT 1 FROM ? WHERE id = ? AND shard = ? AND ? = ?)",
+                outbox.partitions(List.of(row.shard())),
+                row.id(),
+                row.shard(),
+                FINGERPRINT,
+                row.fingerprint());
     }
 
-    private static Map<Integer, List<Long>> byShard(List<Id> ids) {
-        return ids.stream().collect(groupingBy(Id::shard, mapping(Id::id, toList())));
-    }
-
-    private static RowIds sorted(Stream<Id> ids) {
-        return new RowIds(ids.sorted(Comparator.comparingLong(Id::id)).toList());
+    private static Id last(List<Id> ids) {
+        return ids.get(ids.size() - 1);
     }
 }

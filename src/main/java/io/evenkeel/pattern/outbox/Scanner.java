@@ -30,13 +30,14 @@ final class Scanner {
     static final Sql SIZE = Sql.of("LENGTH(payload) + COALESCE(LENGTH(headers), 0)");
 
     /** A number is read several times faster than a date, and a writer's zero date becomes 1970. */
-    private static final Sql CREATED =
+    static final Sql CREATED =
             Sql.of("COALESCE(TIMESTAMPDIFF(MICROSECOND, TIMESTAMP '1970-01-01 00:00:00', created_at), 0)");
 
     private static final int ID = 0;
     private static final int ROW_SIZE = 9;
     private static final int HEADERS = 10;
     private static final int PAYLOAD = 11;
+    private static final int FINGERPRINT = 12;
 
     /** Rows in the order written. {@code anyParked} spares the usual batch a look at the parked table. If it is {@code full}, there may be more. */
     record Batch(List<OutboxRow> rows, boolean anyParked, boolean full) {}
@@ -58,7 +59,7 @@ final class Scanner {
         var oldest = Sql.of(
                 """
                 SELECT id, shard, attempts, topic, message_key, message_id, type, content_type, ?,
-                    ?, IF(? <= ?, headers, NULL), IF(? <= ?, payload, NULL)
+                    ?, IF(? <= ?, headers, NULL), IF(? <= ?, payload, NULL), ?
                 FROM ? FORCE INDEX (PRIMARY) WHERE ? ORDER BY id LIMIT ?""",
                 CREATED,
                 SIZE,
@@ -66,6 +67,7 @@ final class Scanner {
                 share,
                 SIZE,
                 share,
+                RowIds.FINGERPRINT,
                 outbox.partitions(shards),
                 unsent,
                 limit);
@@ -113,9 +115,9 @@ final class Scanner {
                 .toList();
         return fetch(large, shards).map(bodies -> fitting.stream()
                 // A row that has vanished since the scan was taken by the shard's next owner.
-                .takeWhile(row -> !isLarge(row) || bodies.containsKey(row.getLong(ID)))
+                .takeWhile(row -> !isLarge(row) || bodies.containsKey(row.getLong(FINGERPRINT)))
                 .map(row -> isLarge(row)
-                        ? read(row, requireNonNull(bodies.get(row.getLong(ID))), 1)
+                        ? read(row, requireNonNull(bodies.get(row.getLong(FINGERPRINT))), 1)
                         : read(row, row, HEADERS))
                 .toList());
     }
@@ -125,10 +127,11 @@ final class Scanner {
             return succeededFuture(Map.of());
         }
         return database.run(Sql.of(
-                        "SELECT id, headers, payload FROM ? FORCE INDEX (PRIMARY) WHERE id IN (?)",
+                        "SELECT ?, headers, payload FROM ? FORCE INDEX (PRIMARY) WHERE id IN (?)",
+                        RowIds.FINGERPRINT,
                         outbox.partitions(shards),
                         ids))
-                .map(rows -> rows.stream().collect(toMap(row -> row.getLong(ID), Function.identity())));
+                .map(rows -> rows.stream().collect(toMap(row -> row.getLong(0), Function.identity())));
     }
 
     private static boolean isLarge(Row row) {
@@ -140,6 +143,7 @@ final class Scanner {
         return new OutboxRow(
                 row.getLong(ID),
                 row.getInteger(1),
+                row.getLong(FINGERPRINT),
                 row.getInteger(2),
                 new Lane(row.getBuffer(3), row.getBuffer(4)),
                 row.getBuffer(5),

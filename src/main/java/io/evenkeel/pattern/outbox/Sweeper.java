@@ -45,7 +45,7 @@ final class Sweeper {
 
     /** A condition for the rows that are still to be sent. */
     Sql unsent() {
-        return leaving.plus(waiting).others();
+        return leaving.plus(waiting).others(outbox);
     }
 
     /** Starts a sweep if one is due. It waits only for the one before, and only if the next is full, and fails if that one has. */

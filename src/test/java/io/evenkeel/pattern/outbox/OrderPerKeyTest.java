@@ -116,6 +116,7 @@ class OrderPerKeyTest {
         return new OutboxRow(
                 id,
                 0,
+                id,
                 attempts,
                 new Lane(Buffer.buffer(topic), Buffer.buffer(key)),
                 Buffer.buffer(Long.toString(id)),

@@ -55,7 +55,7 @@ class RowIdsTest {
             var ids = RowIds.of(sent.subList(sent.size() / 2, sent.size()))
                     .plus(RowIds.of(sent.subList(0, sent.size() / 2)));
 
-            assertThat(scanner.scan(ALL, ids.others()).await().rows())
+            assertThat(scanner.scan(ALL, ids.others(outbox)).await().rows())
                     .extracting(OutboxRow::id)
                     .isEqualTo(rest);
             assertThat(ids.deletions(outbox))
