@@ -3,6 +3,7 @@ package io.evenkeel.infra.local;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,8 +68,15 @@ public record DatabaseProgram(Flavour flavour, Path server, Map<String, String> 
                                 "--innodb-log-file-size=16M");
                     case MYSQL -> arguments(home.resolve(directory), List.of("--initialize-insecure"));
                 };
-        new Command(words, environment, home, home.resolve("initialise.log")).run();
+        new Command(words, environmentIn(home), home, home.resolve("initialise.log")).run();
         Files.deleteIfExists(home.resolve(LINK));
+    }
+
+    /** A starting server deletes the temporary tables that it finds, even another server's. So each has its own directory for them. */
+    Map<String, String> environmentIn(Path home) {
+        var all = new HashMap<>(environment);
+        all.put("TMPDIR", home.toAbsolutePath().toString());
+        return all;
     }
 
     List<String> arguments(Path data, List<String> options) {

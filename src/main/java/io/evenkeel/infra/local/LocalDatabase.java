@@ -62,8 +62,8 @@ public record LocalDatabase(String url, ProcessHandle process) implements LocalS
                         options)
                 .flatMap(List::stream)
                 .toList();
-        var command =
-                new Command(program.arguments(data, all), program.environment(), home, home.resolve("server.log"));
+        var command = new Command(
+                program.arguments(data, all), program.environmentIn(home), home, home.resolve("server.log"));
         var process = Child.start(command, () -> Ports.isOpen(port));
         return new LocalDatabase(
                 "mysql://evenkeel:%s@%s:%d?sslMode=DISABLED".formatted(password, Ports.LOOPBACK, port), process);
