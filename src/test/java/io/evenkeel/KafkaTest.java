@@ -5,12 +5,11 @@ import static io.evenkeel.support.Waits.steadily;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.infra.broker.Broker;
-import io.evenkeel.infra.broker.Message;
-import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.broker.Subscription;
-import io.evenkeel.infra.broker.Trace;
 import io.evenkeel.infra.broker.kafka.KafkaBroker;
 import io.evenkeel.infra.broker.kafka.KafkaSettings;
+import io.evenkeel.infra.destination.Destination;
+import io.evenkeel.infra.destination.Message;
 import io.evenkeel.suite.BehaviourSuite;
 import io.evenkeel.suite.ConsumerSuite;
 import io.evenkeel.suite.InOrderSuite;
@@ -50,11 +49,11 @@ class KafkaTest {
     void aSenderThatOutlivesAWipeIsNotTakenForANewOne() {
         var broker = broker();
         var topic = Client.unique("topic-");
-        BiConsumer<Sender, Integer> send = (sender, number) -> Waits.untilItWorks(() -> sender.sendAll(
-                        List.of(Message.json(topic, "key", "id", "Test", Instant.EPOCH, number, Trace.NONE)))
-                .await());
-        var older = broker.sender();
-        var newer = broker.sender();
+        BiConsumer<Destination, Integer> send = (sender, number) -> Waits.untilItWorks(
+                () -> sender.sendAll(List.of(Message.json(topic, "key", "id", "Test", Instant.EPOCH, number, Map.of())))
+                        .await());
+        var older = broker.destination();
+        var newer = broker.destination();
         KAFKA.wipe();
         KAFKA.create(new NewTopic(topic, 4, (short) 1));
         send.accept(older, 0);
@@ -98,7 +97,7 @@ class KafkaTest {
                     .hasSize(16));
             awaitReady();
 
-            sender.sendInOrder(keys.stream().flatMap(key -> messages(key, 1, 1)).toList())
+            sendInOrder(keys.stream().flatMap(key -> messages(key, 1, 1)).toList())
                     .await();
 
             // It reads only the first four partitions.

@@ -6,9 +6,10 @@ import static io.evenkeel.support.Waits.steadily;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.infra.broker.Broker;
-import io.evenkeel.infra.broker.Message;
-import io.evenkeel.infra.broker.Receipt;
-import io.evenkeel.infra.broker.Sender;
+import io.evenkeel.infra.destination.Destination;
+import io.evenkeel.infra.destination.Message;
+import io.evenkeel.infra.destination.Receipt;
+import io.evenkeel.infra.destination.Receipts;
 import io.evenkeel.support.TestBroker;
 import io.evenkeel.support.Waits;
 import io.vertx.core.Future;
@@ -27,13 +28,13 @@ public abstract class InOrderSuite {
     public static final Broker.Setup SETUP = new Broker.Setup("/test", List.of(), 0);
 
     protected final String topic = unique("topic-");
-    protected final Sender sender;
+    protected final Destination sender;
     protected final TestBroker.Subscriber subscriber;
     private final Broker broker;
 
     protected InOrderSuite(TestBroker server, Broker broker) {
         this.broker = broker;
-        this.sender = broker.sender();
+        this.sender = broker.destination();
         this.subscriber = server.subscribe(topic);
     }
 
@@ -51,7 +52,7 @@ public abstract class InOrderSuite {
         awaitReady();
         var keys = List.of("a", "b", "c");
 
-        var receipts = sender.sendInOrder(
+        var receipts = sendInOrder(
                         keys.stream().flatMap(key -> messages(key, 1, 2_500)).toList())
                 .await();
 
@@ -64,7 +65,7 @@ public abstract class InOrderSuite {
     void nothingPassesAMessageThatTheBrokerRefusesAndTheSenderWorksAfterwards() {
         awaitReady();
 
-        withLimit(() -> assertThat(sender.sendInOrder(tenThenOneOf(1_100_000)).await())
+        withLimit(() -> assertThat(sendInOrder(tenThenOneOf(1_100_000)).await())
                 .filteredOn(Receipt.ACKNOWLEDGED::equals)
                 .hasSize(10));
 
@@ -76,7 +77,7 @@ public abstract class InOrderSuite {
     void nothingPassesAMessageThatTheClientRefusesAndThoseBeforeItAreAcknowledged() {
         awaitReady();
 
-        var receipts = sender.sendInOrder(tenThenOneOf(18 << 20)).await();
+        var receipts = sendInOrder(tenThenOneOf(18 << 20)).await();
 
         assertThat(receipts.subList(0, 10)).containsOnly(Receipt.ACKNOWLEDGED);
         assertOnlyTenAreStored();
@@ -97,9 +98,15 @@ public abstract class InOrderSuite {
 
     /** A client that has not connected yet takes nothing. */
     protected void awaitReady() {
-        Waits.untilItWorks(() -> assertThat(
-                        sender.sendInOrder(messages("ready", 1, 1).toList()).await())
-                .containsExactly(Receipt.ACKNOWLEDGED));
+        Waits.untilItWorks(
+                () -> assertThat(sendInOrder(messages("ready", 1, 1).toList()).await())
+                        .containsExactly(Receipt.ACKNOWLEDGED));
+    }
+
+    protected Future<List<Receipt>> sendInOrder(List<Message> messages) {
+        var receipts = new Receipts(messages.size());
+        sender.sendInOrder(messages, receipts);
+        return receipts.future();
     }
 
     protected Stream<Message> messages(String key, int from, int to) {

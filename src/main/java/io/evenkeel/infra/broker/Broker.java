@@ -1,5 +1,6 @@
 package io.evenkeel.infra.broker;
 
+import io.evenkeel.infra.destination.Destination;
 import io.vertx.core.Future;
 import java.util.List;
 
@@ -23,8 +24,11 @@ public interface Broker {
     /** Creates whatever is missing for our subscriptions: their topics, and what keeps messages until they are read. It fails if the broker is away. */
     Future<Void> declare();
 
-    /** A sender for the calling verticle. */
-    Sender sender();
+    /** The broker as a destination, for the calling verticle. */
+    Destination destination();
+
+    /** Whether its destinations have {@link Destination#sendInOrder}. */
+    boolean keepsOrder();
 
     /** A receiver for the calling verticle. Receivers of one subscription share its messages. */
     Receiver receiver(Subscription subscription);

@@ -2,6 +2,8 @@ package io.evenkeel.infra.broker;
 
 import static io.vertx.core.Future.succeededFuture;
 
+import io.evenkeel.infra.destination.Message;
+import io.evenkeel.infra.destination.Receipt;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +19,7 @@ public final class Culprits {
             List<Message> messages, Function<List<Message>, Future<List<Receipt>>> send) {
         return send.apply(messages).compose(receipts -> {
             var refused = IntStream.range(0, receipts.size())
-                    .filter(i -> receipts.get(i).kind() == Receipt.Kind.REFUSED)
+                    .filter(i -> receipts.get(i).status() == Receipt.Status.REFUSED)
                     .boxed()
                     .toList();
             if (refused.size() <= 1) {

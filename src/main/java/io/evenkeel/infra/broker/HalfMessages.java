@@ -1,5 +1,6 @@
 package io.evenkeel.infra.broker;
 
+import io.evenkeel.infra.destination.Message;
 import io.vertx.core.Future;
 import java.util.List;
 

@@ -1,6 +1,5 @@
 package io.evenkeel.pattern.outbox;
 
-import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Barrier;
@@ -8,6 +7,7 @@ import io.evenkeel.infra.db.Columns;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.db.Transaction;
+import io.evenkeel.infra.destination.Message;
 import io.evenkeel.pattern.deadletter.DeadLetterTable;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.evenkeel.infra.async.Refusal;
-import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Utf8;
+import io.evenkeel.infra.destination.Message;
 import io.vertx.core.buffer.Buffer;
 import java.time.Instant;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.evenkeel.pattern.outbox;
 
-import io.evenkeel.infra.broker.Receipt;
+import io.evenkeel.infra.destination.Receipt;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -52,11 +52,12 @@ final class Settlement {
         for (var lane : sendable) {
             sent.addAll(lane.sent());
             var unsent = lane.unsent();
-            if (lane.last().kind() == Receipt.Kind.REFUSED || lane.last().kind() == Receipt.Kind.KEY_UNAVAILABLE) {
+            if (lane.last().status() == Receipt.Status.REFUSED
+                    || lane.last().status() == Receipt.Status.KEY_UNAVAILABLE) {
                 park(unsent.subList(0, 1), waitAfter(lane.last(), unsent.get(0)));
 
                 park(unsent.subList(1, unsent.size()), new Wait.Behind());
-            } else if (lane.last().kind() == Receipt.Kind.TOPIC_UNAVAILABLE) {
+            } else if (lane.last().status() == Receipt.Status.TOPIC_UNAVAILABLE) {
                 park(unsent, new Wait.ForTopic());
             } else if (unsent.isEmpty()
                     && firstParked.containsKey(lane.sent().get(0).lane())) {
@@ -85,7 +86,7 @@ final class Settlement {
     }
 
     private Wait waitAfter(Receipt receipt, OutboxRow row) {
-        if (receipt.kind() == Receipt.Kind.KEY_UNAVAILABLE) {
+        if (receipt.status() == Receipt.Status.KEY_UNAVAILABLE) {
             return new Wait.ForKey(firstRetry.multipliedBy(2));
         }
         return row.attempts() < RETRIES

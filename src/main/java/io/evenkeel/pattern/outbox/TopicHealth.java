@@ -2,7 +2,7 @@ package io.evenkeel.pattern.outbox;
 
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Troubles;
-import io.evenkeel.infra.broker.Receipt;
+import io.evenkeel.infra.destination.Receipt;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -35,19 +35,21 @@ final class TopicHealth {
             var row =
                     lane.unsent().isEmpty() ? lane.sent().get(0) : lane.unsent().get(0);
             worst.merge(
-                    row.topic(), lane.last(), (one, other) -> one.kind().compareTo(other.kind()) >= 0 ? one : other);
+                    row.topic(),
+                    lane.last(),
+                    (one, other) -> one.status().compareTo(other.status()) >= 0 ? one : other);
         }
         worst.forEach(this::observe);
     }
 
     private void observe(String topic, Receipt receipt) {
-        if (receipt.kind() == Receipt.Kind.ACKNOWLEDGED) {
+        if (receipt.status() == Receipt.Status.ACKNOWLEDGED) {
             pauses.remove(topic);
             troubles.clear(subject(topic));
             return;
         }
         troubles.report(subject(topic), new Outage(receipt.error()));
-        if (receipt.kind() == Receipt.Kind.TOPIC_UNAVAILABLE) {
+        if (receipt.status() == Receipt.Status.TOPIC_UNAVAILABLE) {
             if (pauses.size() >= MAX_TOPICS) {
                 pauses.clear();
             }

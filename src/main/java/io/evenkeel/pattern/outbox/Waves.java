@@ -4,9 +4,9 @@ import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.async.Troubles;
-import io.evenkeel.infra.broker.Message;
-import io.evenkeel.infra.broker.Receipt;
-import io.evenkeel.infra.broker.Sender;
+import io.evenkeel.infra.destination.Destination;
+import io.evenkeel.infra.destination.Message;
+import io.evenkeel.infra.destination.Receipt;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ final class Waves {
 
         void record(Receipt receipt) {
             last = receipt;
-            if (receipt.kind() == Receipt.Kind.ACKNOWLEDGED) {
+            if (receipt.status() == Receipt.Status.ACKNOWLEDGED) {
                 acknowledged++;
             }
         }
@@ -67,7 +67,7 @@ final class Waves {
         }
 
         private boolean goesOn() {
-            return last.kind() == Receipt.Kind.ACKNOWLEDGED && acknowledged < rows.size();
+            return last.status() == Receipt.Status.ACKNOWLEDGED && acknowledged < rows.size();
         }
     }
 
@@ -75,7 +75,7 @@ final class Waves {
     private final Function<List<Message>, Future<List<Receipt>>> sendInOrder;
     private final BooleanSupplier mayGoOn;
 
-    /** The two functions are a {@link Sender}'s. */
+    /** The two functions are a {@link Destination}'s. */
     Waves(
             Function<List<Message>, Future<List<Receipt>>> send,
             Function<List<Message>, Future<List<Receipt>>> sendInOrder,
@@ -108,7 +108,7 @@ final class Waves {
                 messages.add(lane.unsent().get(0).message());
                 sending.add(lane);
             } catch (Refusal unfit) {
-                lane.record(new Receipt(Receipt.Kind.REFUSED, Troubles.describe(unfit)));
+                lane.record(Receipt.refused(Troubles.describe(unfit)));
             }
         }
         if (sending.isEmpty() || !mayGoOn.getAsBoolean()) {
@@ -138,7 +138,7 @@ final class Waves {
         return sendInOrder.apply(messages).otherwise(List.of()).map(receipts -> {
             Progress stopped = null;
             for (int i = 0; i < receipts.size(); i++) {
-                if (receipts.get(i).kind() != Receipt.Kind.ACKNOWLEDGED) {
+                if (receipts.get(i).status() != Receipt.Status.ACKNOWLEDGED) {
                     stopped = owners.get(i);
                 } else if (!owners.get(i).equals(stopped)) {
                     owners.get(i).record(receipts.get(i));

@@ -9,12 +9,12 @@ import io.evenkeel.infra.async.Bisection;
 import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Outcome;
 import io.evenkeel.infra.broker.Delivery;
-import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.bus.Address;
 import io.evenkeel.infra.bus.Desk;
 import io.evenkeel.infra.data.Page;
 import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.destination.Destination;
 import io.evenkeel.pattern.eventstore.Rebuild;
 import io.evenkeel.pattern.eventstore.StoredEvent;
 import io.evenkeel.pattern.inbox.Consumer;
@@ -74,7 +74,7 @@ public final class LedgerVerticle extends OrderlyVerticle {
     public Future<?> start() {
         var database = shutdown.add(new Database(vertx, wiring.database(), WRITERS, Inbox.BARRIER), Database::close);
         var readers = shutdown.add(database.anotherPool(READERS), Database::close);
-        var sender = shutdown.add(wiring.broker().sender(), Sender::close);
+        var sender = shutdown.add(wiring.broker().destination(), Destination::close);
         var store = new LedgerStore(database);
         var queries = new LedgerQueries(readers);
         var consumer = wiring.consume(
@@ -112,7 +112,7 @@ public final class LedgerVerticle extends OrderlyVerticle {
     }
 
     /** An order that no one has tried to pay is nothing to the ledger, and neither is any version before it. Most are not even parsed. */
-    private Future<Void> handle(List<Delivery> messages, LedgerStore store, Sender sender) {
+    private Future<Void> handle(List<Delivery> messages, LedgerStore store, Destination sender) {
         var candidates = messages.stream()
                 .filter(message -> message.payload().toString(ISO_8859_1).contains("\"attempt\""))
                 .toList();

@@ -1,10 +1,10 @@
 package io.evenkeel.shop.messages;
 
-import io.evenkeel.infra.broker.Message;
 import io.evenkeel.infra.broker.Subscription;
 import io.evenkeel.infra.broker.Trace;
 import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.data.Times;
+import io.evenkeel.infra.destination.Message;
 import java.time.Instant;
 import java.util.List;
 
@@ -49,7 +49,7 @@ public record Topics(String namespace) {
                 "OrderChanged",
                 order.updatedAt(),
                 order,
-                version.trace());
+                version.trace().headers());
     }
 
     public List<Message> replies(List<Traced<Reply>> replies) {
@@ -69,7 +69,8 @@ public record Topics(String namespace) {
                         Reply.PaymentDecided.TYPE,
                         now,
                         reply,
-                        trace)
-                : Message.json(replies(), order, order + ".stock", Reply.StockDecided.TYPE, now, reply, trace);
+                        trace.headers())
+                : Message.json(
+                        replies(), order, order + ".stock", Reply.StockDecided.TYPE, now, reply, trace.headers());
     }
 }

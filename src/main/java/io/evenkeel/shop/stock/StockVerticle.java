@@ -6,12 +6,12 @@ import io.evenkeel.infra.async.Batcher;
 import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Outcome;
 import io.evenkeel.infra.broker.Delivery;
-import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.broker.Traced;
 import io.evenkeel.infra.bus.Address;
 import io.evenkeel.infra.bus.Desk;
 import io.evenkeel.infra.data.Page;
 import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.destination.Destination;
 import io.evenkeel.pattern.inbox.Consumer;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.inbox.Inbox;
@@ -41,7 +41,7 @@ public final class StockVerticle extends OrderlyVerticle {
     @Override
     public Future<?> start() {
         var database = shutdown.add(new Database(vertx, wiring.database(), CONSUMERS, Inbox.BARRIER), Database::close);
-        var sender = shutdown.add(wiring.broker().sender(), Sender::close);
+        var sender = shutdown.add(wiring.broker().destination(), Destination::close);
         var store = new StockStore(database);
         var consumer = wiring.consume(
                 context,
@@ -66,7 +66,7 @@ public final class StockVerticle extends OrderlyVerticle {
     }
 
     /** Commit, reply, and only then is the batch acknowledged. If a reply is lost, the order comes again and gets the same one. */
-    private Future<Void> handle(List<Delivery> messages, StockStore store, Sender sender) {
+    private Future<Void> handle(List<Delivery> messages, StockStore store, Destination sender) {
         var orders = Traced.read(messages, Order.class, order -> StockRules.concerns(order.status()));
         return orders.isEmpty()
                 ? succeededFuture()

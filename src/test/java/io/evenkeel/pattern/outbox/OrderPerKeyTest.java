@@ -3,9 +3,10 @@ package io.evenkeel.pattern.outbox;
 import static io.vertx.core.Future.succeededFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.evenkeel.infra.broker.Message;
-import io.evenkeel.infra.broker.Receipt;
-import io.evenkeel.infra.broker.Receipt.Kind;
+import io.evenkeel.infra.async.ErrorKind;
+import io.evenkeel.infra.destination.Message;
+import io.evenkeel.infra.destination.Receipt;
+import io.evenkeel.infra.destination.Receipt.Status;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import java.time.Duration;
@@ -27,8 +28,8 @@ import org.junit.jupiter.api.Test;
 
 class OrderPerKeyTest {
     private static final Duration SECOND = Duration.ofSeconds(1);
-    private static final List<Kind> FAILURES =
-            List.of(Kind.REFUSED, Kind.KEY_UNAVAILABLE, Kind.TOPIC_UNAVAILABLE, Kind.OUTAGE);
+    private static final List<Status> FAILURES =
+            List.of(Status.REFUSED, Status.KEY_UNAVAILABLE, Status.TOPIC_UNAVAILABLE, Status.OUTAGE);
 
     @Property(tries = 1_000, seed = "3")
     void whateverTheReceiptsNoRowIsSentAheadOfItsLaneOrDeletedUnsent(@ForAll long seed) {
@@ -54,11 +55,11 @@ class OrderPerKeyTest {
                 if (inOrder) {
                     ahead.add(row.id());
                 }
-                var kind = random.nextInt(5) > 0 ? Kind.ACKNOWLEDGED : FAILURES.get(random.nextInt(FAILURES.size()));
-                if (kind == Kind.ACKNOWLEDGED && acknowledged.containsAll(earlier)) {
+                var kind = random.nextInt(5) > 0 ? Status.ACKNOWLEDGED : FAILURES.get(random.nextInt(FAILURES.size()));
+                if (kind == Status.ACKNOWLEDGED && acknowledged.containsAll(earlier)) {
                     acknowledged.add(row.id());
                 }
-                receipts.add(new Receipt(kind, ""));
+                receipts.add(new Receipt(kind, ErrorKind.OTHER, ""));
             }
             return succeededFuture(receipts);
         };
@@ -99,7 +100,7 @@ class OrderPerKeyTest {
         var waits = IntStream.rangeClosed(0, 5).mapToObj(attempts -> {
             var settlement =
                     new Settlement(List.of(row(1, "topic", "key", attempts, false)), Map.of(), topic -> false, SECOND);
-            settlement.sendable().get(0).record(new Receipt(Kind.REFUSED, "no"));
+            settlement.sendable().get(0).record(Receipt.refused("no"));
             settlement.conclude();
             return settlement.parked().keySet().iterator().next();
         });

@@ -10,8 +10,8 @@ import io.evenkeel.infra.broker.BlockingClient;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Position;
 import io.evenkeel.infra.broker.Receiver;
-import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.destination.Destination;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -61,8 +61,13 @@ public final class KafkaBroker implements Broker {
     }
 
     @Override
-    public Sender sender() {
+    public Destination destination() {
         return new KafkaSender(vertx, settings, setup.source(), this::listTopics);
+    }
+
+    @Override
+    public boolean keepsOrder() {
+        return true;
     }
 
     @Override

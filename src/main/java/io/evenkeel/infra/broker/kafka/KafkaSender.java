@@ -5,14 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.BlockingClient;
-import io.evenkeel.infra.broker.Message;
-import io.evenkeel.infra.broker.Receipt;
-import io.evenkeel.infra.broker.Receipt.Kind;
-import io.evenkeel.infra.broker.Receipts;
-import io.evenkeel.infra.broker.Sender;
+import io.evenkeel.infra.destination.Destination;
+import io.evenkeel.infra.destination.Message;
+import io.evenkeel.infra.destination.Receipt;
+import io.evenkeel.infra.destination.Receipt.Status;
+import io.evenkeel.infra.destination.Receipts;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -41,7 +42,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a whole batch from one task, where the Vert.x client would take a task for each record. */
-final class KafkaSender implements Sender {
+final class KafkaSender implements Destination {
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(1);
     private static final Duration LOOK_UP_BUDGET = Duration.ofMillis(250);
     private static final Pattern LEGAL_TOPIC = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
@@ -63,14 +64,30 @@ final class KafkaSender implements Sender {
     }
 
     @Override
-    public Future<List<Receipt>> send(List<Message> messages) {
+    public void send(List<Message> messages, Receipts receipts) {
+        send(messages)
+                .onComplete(
+                        all -> java.util.stream.IntStream.range(0, all.size())
+                                .forEach(i -> receipts.set(i, all.get(i))),
+                        failure -> receipts.setMissing(Receipt.outage(failure)));
+    }
+
+    private Future<List<Receipt>> send(List<Message> messages) {
         return producer.closeIfFailed(producer.start(client -> handOver(client, messages)))
                 .compose(this::blame);
     }
 
     /** The first producer chooses the partitions, or a key would go back and forth until both had learnt that its topic has more. */
     @Override
-    public Future<List<Receipt>> sendInOrder(List<Message> messages) {
+    public void sendInOrder(List<Message> messages, Receipts receipts) {
+        sendInOrder(messages)
+                .onComplete(
+                        all -> java.util.stream.IntStream.range(0, all.size())
+                                .forEach(i -> receipts.set(i, all.get(i))),
+                        failure -> receipts.setMissing(Receipt.outage(failure)));
+    }
+
+    private Future<List<Receipt>> sendInOrder(List<Message> messages) {
         return producer.call(client -> {
                     var partitions = new HashMap<String, List<PartitionInfo>>();
                     return messages.stream()
@@ -99,7 +116,7 @@ final class KafkaSender implements Sender {
             var message = messages.get(i);
             var outlook = requireNonNull(topics.get(message.topic())).apply(message);
 
-            if (outlook.kind() != Kind.ACKNOWLEDGED) {
+            if (outlook.status() != Status.ACKNOWLEDGED) {
                 receipts.set(index, outlook);
             } else {
                 var unused = client.send(
@@ -129,14 +146,13 @@ final class KafkaSender implements Sender {
     }
 
     private static Receipt missing(String topic) {
-        return new Receipt(Kind.TOPIC_UNAVAILABLE, "Kafka has no topic " + topic);
+        return Receipt.topicUnavailable(ErrorKind.TOPIC_MISSING, "Kafka has no topic " + topic);
     }
 
     /** Tells, without sending, which messages of a topic have no chance. A partition without a leader would make its batch time out. */
     private static Function<Message, Receipt> lookUp(Producer<byte[], byte[]> client, String topic) {
         if (!LEGAL_TOPIC.matcher(topic).matches()) {
-            return message -> new Receipt(
-                    Kind.REFUSED,
+            return message -> Receipt.refused(
                     "Illegal topic name: Kafka takes 1 to 249 letters, digits, dots, hyphens and underscores");
         }
         try {
@@ -146,12 +162,14 @@ final class KafkaSender implements Sender {
                     .map(PartitionInfo::partition)
                     .collect(toSet());
             return message -> !leaderless.isEmpty() && leaderless.contains(partition(message, partitions))
-                    ? new Receipt(Kind.KEY_UNAVAILABLE, "A partition of the topic " + topic + " has no leader")
+                    ? Receipt.keyUnavailable(
+                            ErrorKind.PARTITION_UNAVAILABLE, "A partition of the topic " + topic + " has no leader")
                     : Receipt.ACKNOWLEDGED;
         } catch (TimeoutException e) {
             return message -> e.getCause() instanceof UnknownTopicOrPartitionException
                     ? missing(topic)
-                    : new Receipt(Kind.OUTAGE, "Kafka has not said where the topic " + topic + " is");
+                    : Receipt.outage(
+                            ErrorKind.BROKER_UNREACHABLE, "Kafka has not said where the topic " + topic + " is");
         } catch (KafkaException e) {
             return message -> receipt(e);
         }
@@ -175,26 +193,27 @@ final class KafkaSender implements Sender {
     private static Receipt receipt(Exception failure) {
         var error = Troubles.describe(failure);
         if (failure instanceof RecordTooLargeException || failure instanceof RecordBatchTooLargeException) {
-            return new Receipt(Kind.REFUSED, "Too large for Kafka: " + error);
+            return Receipt.refused("Too large for Kafka: " + error);
         }
         if (failure instanceof InvalidRecordException || failure instanceof InvalidTopicException) {
-            return new Receipt(Kind.REFUSED, error);
+            return Receipt.refused(error);
         }
         if (failure instanceof TopicAuthorizationException) {
-            return new Receipt(Kind.TOPIC_UNAVAILABLE, error);
+            return Receipt.topicUnavailable(ErrorKind.TOPIC_MISSING, error);
         }
-        return new Receipt(failure instanceof RetriableException ? Kind.KEY_UNAVAILABLE : Kind.OUTAGE, error);
+        return new Receipt(
+                failure instanceof RetriableException ? Status.KEY_UNAVAILABLE : Status.OUTAGE, ErrorKind.OTHER, error);
     }
 
     /** A record times out whether its partition is away or the whole cluster. Only asking the cluster tells which. */
     private Future<List<Receipt>> blame(List<Receipt> receipts) {
-        if (receipts.stream().noneMatch(receipt -> receipt.kind() == Kind.KEY_UNAVAILABLE)) {
+        if (receipts.stream().noneMatch(receipt -> receipt.status() == Status.KEY_UNAVAILABLE)) {
             return succeededFuture(receipts);
         }
         return listTopics.get().map(receipts).otherwise(away -> {
-            var outage = new Receipt(Kind.OUTAGE, Troubles.describe(away));
+            var outage = Receipt.outage(ErrorKind.BROKER_UNREACHABLE, Troubles.describe(away));
             return receipts.stream()
-                    .map(receipt -> receipt.kind() == Kind.KEY_UNAVAILABLE ? outage : receipt)
+                    .map(receipt -> receipt.status() == Status.KEY_UNAVAILABLE ? outage : receipt)
                     .toList();
         });
     }

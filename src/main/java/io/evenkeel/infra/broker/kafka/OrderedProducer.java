@@ -1,8 +1,9 @@
 package io.evenkeel.infra.broker.kafka;
 
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.broker.BlockingClient;
-import io.evenkeel.infra.broker.Receipt;
-import io.evenkeel.infra.broker.Receipts;
+import io.evenkeel.infra.destination.Receipt;
+import io.evenkeel.infra.destination.Receipts;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -20,7 +21,8 @@ import org.apache.kafka.common.KafkaException;
  * has failed for good. So this one is closed from that batch's callback, which runs on the thread that would send the next.
  */
 final class OrderedProducer {
-    private static final Receipt STOPPED = new Receipt(Receipt.Kind.OUTAGE, "Stopped at a record that failed");
+    private static final Receipt STOPPED =
+            Receipt.outage(ErrorKind.BROKER_UNREACHABLE, "Stopped at a record that failed");
 
     private final BlockingClient<Producer<byte[], byte[]>> producer;
 

@@ -4,9 +4,9 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
 import com.rabbitmq.client.ShutdownSignalException;
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Troubles;
-import io.evenkeel.infra.broker.Receipt;
-import io.evenkeel.infra.broker.Receipt.Kind;
+import io.evenkeel.infra.destination.Receipt;
 import java.io.IOException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,8 +34,8 @@ final class ConfirmedChannel {
                 (tag, multiple) -> settle(
                         tag,
                         multiple,
-                        new Receipt(
-                                Kind.TOPIC_UNAVAILABLE, "A queue of the exchange " + exchange + " is full or away")));
+                        Receipt.topicUnavailable(
+                                ErrorKind.TOPIC_MISSING, "A queue of the exchange " + exchange + " is full or away")));
         channel.addShutdownListener(signal -> settle(Long.MAX_VALUE, true, receipt(signal)));
     }
 
@@ -65,8 +65,8 @@ final class ConfirmedChannel {
                     .receipt()
                     .accept(
                             returned.contains(first.getValue().id())
-                                    ? new Receipt(
-                                            Kind.TOPIC_UNAVAILABLE, "No queue is bound to the exchange " + exchange)
+                                    ? Receipt.topicUnavailable(
+                                            ErrorKind.TOPIC_MISSING, "No queue is bound to the exchange " + exchange)
                                     : receipt);
         }
         if (unconfirmed.isEmpty()) {
@@ -77,15 +77,14 @@ final class ConfirmedChannel {
     private static Receipt receipt(ShutdownSignalException signal) {
         if (signal.getReason() instanceof AMQP.Channel.Close close) {
             if (close.getReplyCode() == AMQP.NOT_FOUND || close.getReplyCode() == AMQP.ACCESS_REFUSED) {
-                return new Receipt(Kind.TOPIC_UNAVAILABLE, "RabbitMQ: " + close.getReplyText());
+                return Receipt.topicUnavailable(ErrorKind.TOPIC_MISSING, "RabbitMQ: " + close.getReplyText());
             }
             if (close.getReplyCode() == AMQP.PRECONDITION_FAILED) {
-                return new Receipt(
-                        Kind.REFUSED,
+                return Receipt.refused(
                         (close.getReplyText().contains("size") ? "Too large for RabbitMQ: " : "RabbitMQ: ")
                                 + close.getReplyText());
             }
         }
-        return new Receipt(Kind.OUTAGE, "RabbitMQ: " + Troubles.describe(signal));
+        return Receipt.outage(ErrorKind.BROKER_UNREACHABLE, "RabbitMQ: " + Troubles.describe(signal));
     }
 }

@@ -4,8 +4,8 @@ import io.evenkeel.infra.broker.BlockingClient;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Position;
 import io.evenkeel.infra.broker.Receiver;
-import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.destination.Destination;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.Map;
@@ -40,8 +40,13 @@ public final class RabbitBroker implements Broker {
     }
 
     @Override
-    public Sender sender() {
+    public Destination destination() {
         return new RabbitSender(vertx, settings, topology, source);
+    }
+
+    @Override
+    public boolean keepsOrder() {
+        return false;
     }
 
     @Override

@@ -5,15 +5,16 @@ import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Connection;
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.BlockingClient;
 import io.evenkeel.infra.broker.Culprits;
-import io.evenkeel.infra.broker.Message;
-import io.evenkeel.infra.broker.Receipt;
-import io.evenkeel.infra.broker.Receipts;
-import io.evenkeel.infra.broker.Sender;
+import io.evenkeel.infra.destination.Destination;
+import io.evenkeel.infra.destination.Message;
+import io.evenkeel.infra.destination.Receipt;
+import io.evenkeel.infra.destination.Receipts;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -28,7 +29,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Publishes persistent messages, each of which counts as sent only once a queue has it and the broker has confirmed. */
-final class RabbitSender implements Sender {
+final class RabbitSender implements Destination {
     /** A broker that is short of memory or disk just stops reading. */
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -65,11 +66,19 @@ final class RabbitSender implements Sender {
     }
 
     @Override
-    public Future<List<Receipt>> send(List<Message> messages) {
+    public void send(List<Message> messages, Receipts receipts) {
+        send(messages)
+                .onComplete(
+                        all -> java.util.stream.IntStream.range(0, all.size())
+                                .forEach(i -> receipts.set(i, all.get(i))),
+                        failure -> receipts.setMissing(Receipt.outage(failure)));
+    }
+
+    private Future<List<Receipt>> send(List<Message> messages) {
         return Culprits.isolate(messages, some -> link.closeIfFailed(
                         Futures.within(PATIENCE, "RabbitMQ", link.start(open -> handOver(open, some))))
-                .otherwise(outage ->
-                        Collections.nCopies(some.size(), new Receipt(Receipt.Kind.OUTAGE, Troubles.describe(outage)))));
+                .otherwise(outage -> Collections.nCopies(
+                        some.size(), Receipt.outage(ErrorKind.BROKER_UNREACHABLE, Troubles.describe(outage)))));
     }
 
     @Override
@@ -103,7 +112,7 @@ final class RabbitSender implements Sender {
             try {
                 var properties = properties(message);
                 if (open.channels().size() >= MAX_CHANNELS && !open.channels().containsKey(message.topic())) {
-                    receipts.set(index, new Receipt(Receipt.Kind.OUTAGE, "Too many topics for one batch"));
+                    receipts.set(index, Receipt.outage(ErrorKind.BROKER_UNREACHABLE, "Too many topics for one batch"));
                 } else {
                     channel(open, message.topic())
                             .publish(
@@ -113,7 +122,7 @@ final class RabbitSender implements Sender {
                                     receipt -> receipts.set(index, receipt));
                 }
             } catch (Refusal unfit) {
-                receipts.set(index, new Receipt(Receipt.Kind.REFUSED, Troubles.describe(unfit)));
+                receipts.set(index, Receipt.refused(Troubles.describe(unfit)));
             }
         }
         return receipts.all();

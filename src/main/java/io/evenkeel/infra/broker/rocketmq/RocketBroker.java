@@ -8,8 +8,8 @@ import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.HalfMessages;
 import io.evenkeel.infra.broker.Position;
 import io.evenkeel.infra.broker.Receiver;
-import io.evenkeel.infra.broker.Sender;
 import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.destination.Destination;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.Collection;
@@ -58,8 +58,13 @@ public final class RocketBroker implements Broker {
     }
 
     @Override
-    public Sender sender() {
+    public Destination destination() {
         return new RocketSender(settings.producer(vertx, GROUP), setup.source());
+    }
+
+    @Override
+    public boolean keepsOrder() {
+        return true;
     }
 
     @Override

@@ -8,7 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.broker.BlockingClient;
 import io.evenkeel.infra.broker.HalfMessages;
-import io.evenkeel.infra.broker.Message;
+import io.evenkeel.infra.destination.Message;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;

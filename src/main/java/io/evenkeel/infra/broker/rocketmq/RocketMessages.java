@@ -3,7 +3,7 @@ package io.evenkeel.infra.broker.rocketmq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.infra.async.Refusal;
-import io.evenkeel.infra.broker.Message;
+import io.evenkeel.infra.destination.Message;
 import java.util.regex.Pattern;
 import org.apache.rocketmq.common.message.MessageAccessor;
 import org.apache.rocketmq.common.message.MessageConst;

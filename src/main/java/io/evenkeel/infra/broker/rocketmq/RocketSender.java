@@ -1,15 +1,16 @@
 package io.evenkeel.infra.broker.rocketmq;
 
 import io.evenkeel.infra.async.Budget;
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.BlockingClient;
 import io.evenkeel.infra.broker.Culprits;
-import io.evenkeel.infra.broker.Message;
-import io.evenkeel.infra.broker.Receipt;
-import io.evenkeel.infra.broker.Receipt.Kind;
-import io.evenkeel.infra.broker.Receipts;
-import io.evenkeel.infra.broker.Sender;
+import io.evenkeel.infra.destination.Destination;
+import io.evenkeel.infra.destination.Message;
+import io.evenkeel.infra.destination.Receipt;
+import io.evenkeel.infra.destination.Receipt.Status;
+import io.evenkeel.infra.destination.Receipts;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,7 +25,7 @@ import org.apache.rocketmq.remoting.exception.RemotingException;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
 
 /** Sends the messages of each queue in batches, one after another, and all queues at once. The broker stores a batch in order. */
-final class RocketSender implements Sender {
+final class RocketSender implements Destination {
     private static final int BATCH_BYTES = 1 << 20;
     private static final int BATCH_MESSAGES = 1_000;
     private static final int HEADER_BYTES = 512;
@@ -41,13 +42,29 @@ final class RocketSender implements Sender {
     }
 
     @Override
-    public Future<List<Receipt>> send(List<Message> messages) {
+    public void send(List<Message> messages, Receipts receipts) {
+        send(messages)
+                .onComplete(
+                        all -> java.util.stream.IntStream.range(0, all.size())
+                                .forEach(i -> receipts.set(i, all.get(i))),
+                        failure -> receipts.setMissing(Receipt.outage(failure)));
+    }
+
+    private Future<List<Receipt>> send(List<Message> messages) {
         return Culprits.isolate(
                 messages, some -> producer.start(client -> handOver(client, some, /* inOrder= */ false)));
     }
 
     @Override
-    public Future<List<Receipt>> sendInOrder(List<Message> messages) {
+    public void sendInOrder(List<Message> messages, Receipts receipts) {
+        sendInOrder(messages)
+                .onComplete(
+                        all -> java.util.stream.IntStream.range(0, all.size())
+                                .forEach(i -> receipts.set(i, all.get(i))),
+                        failure -> receipts.setMissing(Receipt.outage(failure)));
+    }
+
+    private Future<List<Receipt>> sendInOrder(List<Message> messages) {
         return producer.start(client -> handOver(client, messages, /* inOrder= */ true));
     }
 
@@ -83,7 +100,7 @@ final class RocketSender implements Sender {
                 byQueue.computeIfAbsent(Queues.pick(route, message.key()), queue -> new ArrayList<>())
                         .add(new Numbered(i, converted, bytes));
             } catch (Refusal unfit) {
-                var refused = new Receipt(Kind.REFUSED, Troubles.describe(unfit));
+                var refused = Receipt.refused(Troubles.describe(unfit));
                 if (inOrder) {
                     IntStream.range(i, messages.size()).forEach(unsent -> receipts.set(unsent, refused));
                     break;
@@ -96,8 +113,8 @@ final class RocketSender implements Sender {
                                 message.topic(),
                                 topic -> noRoute.getCause() instanceof RemotingException
                                         ? receipt(noRoute.getCause())
-                                        : new Receipt(
-                                                Kind.TOPIC_UNAVAILABLE,
+                                        : Receipt.topicUnavailable(
+                                                ErrorKind.TOPIC_MISSING,
                                                 "RocketMQ has no writable queue for the topic " + topic)));
             }
         }
@@ -132,10 +149,10 @@ final class RocketSender implements Sender {
                 : failure instanceof MQClientException client ? client.getResponseCode() : -1;
         var kind =
                 switch (code) {
-                    case ResponseCode.MESSAGE_ILLEGAL -> Kind.REFUSED;
-                    case ResponseCode.NO_PERMISSION, ResponseCode.TOPIC_NOT_EXIST -> Kind.TOPIC_UNAVAILABLE;
-                    default -> Kind.OUTAGE;
+                    case ResponseCode.MESSAGE_ILLEGAL -> Status.REFUSED;
+                    case ResponseCode.NO_PERMISSION, ResponseCode.TOPIC_NOT_EXIST -> Status.TOPIC_UNAVAILABLE;
+                    default -> Status.OUTAGE;
                 };
-        return new Receipt(kind, "RocketMQ: " + Troubles.describe(failure));
+        return new Receipt(kind, ErrorKind.OTHER, "RocketMQ: " + Troubles.describe(failure));
     }
 }

@@ -1,4 +1,4 @@
-package io.evenkeel.infra.broker;
+package io.evenkeel.infra.destination;
 
 import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.data.Json;
@@ -27,9 +27,8 @@ public record Message(
 
     /** A message whose payload is {@code value} as JSON. */
     public static Message json(
-            String topic, String key, String id, String type, Instant time, Object value, Trace trace) {
-        return new Message(
-                topic, Buffer.buffer(key), id, type, time, "application/json", trace.headers(), Json.write(value));
+            String topic, String key, String id, String type, Instant time, Object value, Map<String, String> headers) {
+        return new Message(topic, Buffer.buffer(key), id, type, time, "application/json", headers, Json.write(value));
     }
 
     /** For a broker whose keys are text. Throws a {@link Refusal} if this one is not. */
