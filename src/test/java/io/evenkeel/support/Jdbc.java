@@ -3,7 +3,7 @@ package io.evenkeel.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.infra.db.DatabaseUrl;
-import io.vertx.mysqlclient.SslMode;
+import io.evenkeel.infra.db.DatabaseUrl.SslMode;
 import java.sql.Blob;
 import java.sql.Connection;
 import java.sql.DriverManager;

@@ -18,6 +18,8 @@ import java.util.stream.Stream;
 public final class TestServers {
     public static final Vertx VERTX = Vertx.vertx();
     public static final Path HOME = Unchecked.get(() -> Files.createTempDirectory("evenkeel-test"));
+    private static final Flavour FLAVOUR =
+            Flavour.valueOf(System.getProperty("db", "mariadb").toUpperCase(Locale.ROOT));
     private static final Opened STARTED = new Opened();
     private static final Map<String, AutoCloseable> SHARED = new HashMap<>();
 
@@ -47,14 +49,17 @@ public final class TestServers {
         return shared("rabbitmq", TestRabbitMq.class, () -> new TestRabbitMq(HOME.resolve("rabbitmq")));
     }
 
+    public static boolean isMariaDb() {
+        return FLAVOUR == Flavour.MARIADB;
+    }
+
     /** A server for one test, of the flavour that {@code -Ddb} names. */
     public static LocalDatabase startDatabase(Path home, String... options) {
-        var flavour = Flavour.valueOf(System.getProperty("db", "mariadb").toUpperCase(Locale.ROOT));
         ServerPorts.reserve(home, "port");
         // The server's zone is neither UTC nor the JVM's.
         var all = Stream.concat(Stream.of("--default-time-zone=-09:30"), Stream.of(options))
                 .toList();
-        return Unchecked.get(() -> LocalDatabase.start(home, List.of(flavour), all));
+        return Unchecked.get(() -> LocalDatabase.start(home, List.of(FLAVOUR), all));
     }
 
     private static synchronized <T extends AutoCloseable> T shared(String name, Class<T> type, Supplier<T> start) {

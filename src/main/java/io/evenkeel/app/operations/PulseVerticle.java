@@ -2,11 +2,11 @@ package io.evenkeel.app.operations;
 
 import static io.vertx.core.Future.succeededFuture;
 
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.db.Database;
 import io.vertx.core.Future;
-import io.vertx.mysqlclient.MySQLException;
 import java.time.Duration;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 /** Reads this node's meters once a second, and exchanges them with the other nodes through the database. */
 public final class PulseVerticle extends OrderlyVerticle {
     private static final Logger LOG = LoggerFactory.getLogger(PulseVerticle.class);
-    private static final Set<Integer> MISSING_OR_FORBIDDEN = Set.of(1142, 1146);
+    private static final Set<ErrorKind> MISSING_OR_FORBIDDEN = Set.of(ErrorKind.TABLE_MISSING, ErrorKind.GRANT_MISSING);
     private static final Duration BEAT = Duration.ofSeconds(1);
     private static final Duration PURGE_INTERVAL = Duration.ofMinutes(1);
     private static final Duration GOODBYE = Duration.ofSeconds(1);
@@ -74,9 +74,7 @@ public final class PulseVerticle extends OrderlyVerticle {
 
     /** It is no error, as no work waits for it; and an outage is reported by the work that does. */
     private void explain(Throwable failure) {
-        if (!explained
-                && failure.getCause() instanceof MySQLException error
-                && MISSING_OR_FORBIDDEN.contains(error.getErrorCode())) {
+        if (!explained && MISSING_OR_FORBIDDEN.contains(ErrorKind.of(failure))) {
             explained = true;
             LOG.info(
                     "This node will see only itself, as it cannot use the table {}_nodes, which `schema` prints",

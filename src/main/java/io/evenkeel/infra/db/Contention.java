@@ -2,6 +2,7 @@ package io.evenkeel.infra.db;
 
 import static io.vertx.core.Future.failedFuture;
 
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Outage;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -30,7 +31,8 @@ public final class Contention extends RuntimeException {
             }
             return attempt < MAX_ATTEMPTS && System.nanoTime() - started < RETRY_FOR.toNanos()
                     ? retrying(work, attempt + 1, started)
-                    : failedFuture(new Outage("Other transactions keep getting in the way", failure));
+                    : failedFuture(new Outage(
+                            ErrorKind.DATABASE_FAILED, "Other transactions keep getting in the way", failure));
         });
     }
 }

@@ -3,20 +3,15 @@ package io.evenkeel.infra.db;
 import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Outage;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.net.NetClientOptions;
-import io.vertx.mysqlclient.MySQLBuilder;
-import io.vertx.sqlclient.Pool;
-import io.vertx.sqlclient.PoolOptions;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
-import io.vertx.sqlclient.SqlConnection;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -24,33 +19,14 @@ import java.util.stream.Stream;
 
 /** A bounded pool of connections to one database. Every failure that is not the statement's own fault is an {@link Outage}. */
 public final class Database implements Session {
-    /**
-     * The server ends a connection that stands idle for 10 s, which frees the locks of a frozen node. MariaDB would
-     * turn a long IN list into a join, which locks rows that are not on the list.
-     */
-    private static final String SESSION =
-            """
-            SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
-            SET autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
-                wait_timeout = 10, net_read_timeout = 10, net_write_timeout = 10, innodb_lock_wait_timeout = 4
-                /*M! , in_predicate_conversion_threshold = 0 */""";
-
-    /** The pool drops an idle connection well before the server would. */
-    private static final int IDLE_SECONDS = 6;
-    /** After a failover, even a busy connection finds its way from the old server to the new. */
-    private static final int LIFETIME_SECONDS = 30;
-    /** The client has no query timeout, so a connection that stays silent for this long is closed. */
-    private static final int SILENCE_SECONDS = 20;
-
-    /** Repeats come in spells, and each would cost its batch a second try. */
+    /** Clients tend to retry in bursts. After one duplicate key, look keys up first for a while, instead of failing each batch. */
     private static final Duration DOUBT = Duration.ofSeconds(5);
 
-    private static final int CONNECT_SECONDS = 3;
-    private static final int MAX_WAITING = 4_000;
-    private final Vertx vertx;
+    private static final Sql ROLLBACK = Sql.of("ROLLBACK");
 
+    private final Vertx vertx;
     private final DatabaseUrl url;
-    private final Pool pool;
+    private final ConnectionPool pool;
     private volatile long doubtUntil = System.nanoTime();
     private final Barrier barrier;
 
@@ -63,21 +39,7 @@ public final class Database implements Session {
         this.barrier = barrier;
         this.vertx = vertx;
         this.url = url;
-        this.pool = MySQLBuilder.pool()
-                .using(vertx)
-                .connectingTo(url.connectOptions())
-                .with(new PoolOptions()
-                        .setMaxSize(connections)
-                        .setMaxWaitQueueSize(MAX_WAITING)
-                        .setIdleTimeout(IDLE_SECONDS)
-                        .setMaxLifetime(LIFETIME_SECONDS)
-                        .setConnectionTimeout(CONNECT_SECONDS))
-                .with(new NetClientOptions()
-                        .setConnectTimeout(CONNECT_SECONDS * 1_000)
-                        .setReadIdleTimeout(SILENCE_SECONDS))
-                .withConnectHandler(
-                        connection -> connection.query(SESSION).execute().eventually(connection::close))
-                .build();
+        this.pool = new ConnectionPool(vertx, url, connections);
     }
 
     /** Lends one connection to some blocking work at the start. */
@@ -90,9 +52,13 @@ public final class Database implements Session {
         }
     }
 
+    public Driver driver() {
+        return url.driver();
+    }
+
     @Override
     public Future<List<RowSet<Row>>> runAll(List<Sql> statements) {
-        return withConnection(connection -> session(connection).runAll(statements));
+        return withConnection(connection -> connection.runAll(statements));
     }
 
     /**
@@ -125,10 +91,12 @@ public final class Database implements Session {
 
     /** Succeeds if the server answers and takes writes. */
     public Future<Void> checkWritable() {
-        return count(Sql.of("SELECT CAST(@@read_only AS CHAR) NOT IN ('0', 'OFF')"))
+        return withConnection(connection -> connection
+                .count(driver().isReadOnly())
                 .compose(readOnly -> readOnly == 0
                         ? succeededFuture()
-                        : failedFuture(new Outage("The database at " + url + " is read-only")));
+                        : connection.fail(
+                                new Outage(ErrorKind.DATABASE_READ_ONLY, "The database at " + url + " is read-only"))));
     }
 
     public Future<Void> close() {
@@ -141,13 +109,11 @@ public final class Database implements Session {
     }
 
     private <T> Future<T> attempt(Function<Transaction, Future<T>> work, boolean hopeful) {
-
         return withConnection(connection -> {
-            var transaction = new Transaction(session(connection), hopeful);
+            var transaction = new Transaction(connection, hopeful);
             return Futures.attempt(() -> work.apply(transaction))
                     .compose(result -> transaction.commit(barrier).map(result))
-                    .recover(failure ->
-                            connection.query("ROLLBACK").execute().transform(ignored -> failedFuture(failure)));
+                    .recover(failure -> connection.run(ROLLBACK).transform(ignored -> failedFuture(failure)));
         });
     }
 
@@ -155,11 +121,9 @@ public final class Database implements Session {
         var begin = List.of(
                 Sql.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"),
                 Sql.of("START TRANSACTION READ ONLY, WITH CONSISTENT SNAPSHOT"));
-        return connection().compose(connection -> session(connection)
+        return pool.borrow().compose(connection -> connection
                 .runAll(begin)
-                .map(new Snapshot(
-                        session(connection),
-                        () -> connection.query("ROLLBACK").execute().transform(ignored -> connection.close())))
+                .map(new Snapshot(connection, () -> connection.run(ROLLBACK).transform(ignored -> connection.close())))
                 .onFailure(ignored -> connection.close()));
     }
 
@@ -168,22 +132,8 @@ public final class Database implements Session {
         return new Database(vertx, url, connections, barrier);
     }
 
-    private Future<SqlConnection> connection() {
-        return pool.getConnection()
-                .recover(failure -> failedFuture(new Outage("No connection to the database at " + url, failure)));
-    }
-
-    private <T> Future<T> withConnection(Function<SqlConnection, Future<T>> work) {
-        return connection().compose(connection -> Futures.attempt(() -> work.apply(connection))
+    private <T> Future<T> withConnection(Function<ConnectionPool.Loan, Future<T>> work) {
+        return pool.borrow().compose(connection -> Futures.attempt(() -> work.apply(connection))
                 .onComplete(ignored -> connection.close()));
-    }
-
-    private Session session(SqlConnection connection) {
-        return statements -> connection
-                .query(Sql.join(";", statements).text())
-                .execute()
-                .recover(failure -> failedFuture(SqlErrors.classify(failure, url)))
-                .map(first ->
-                        Stream.iterate(first, Objects::nonNull, RowSet::next).toList());
     }
 }

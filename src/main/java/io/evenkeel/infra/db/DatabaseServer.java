@@ -2,14 +2,12 @@ package io.evenkeel.infra.db;
 
 import static io.vertx.core.Future.succeededFuture;
 
-import io.evenkeel.infra.async.Futures;
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Troubles;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.mysqlclient.MySQLConnection;
-import io.vertx.mysqlclient.MySQLException;
 import java.time.Duration;
-import java.util.Set;
 import javax.net.ssl.SSLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,7 +17,6 @@ public final class DatabaseServer {
     private static final Logger LOG = LoggerFactory.getLogger(DatabaseServer.class);
     static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration RETRY = Duration.ofMillis(250);
-    private static final Set<Integer> ACCESS_DENIED = Set.of(1044, 1045, 1130, 1698, 3159);
 
     private DatabaseServer() {}
 
@@ -27,11 +24,7 @@ public final class DatabaseServer {
     public static boolean await(Vertx vertx, DatabaseUrl url, Duration patience) throws InterruptedException {
         long deadline = System.nanoTime() + patience.toNanos();
         for (boolean first = true; ; first = false) {
-            var result = Futures.within(
-                            CONNECT_TIMEOUT,
-                            "It",
-                            MySQLConnection.connect(vertx, url.withName("").connectOptions()))
-                    .compose(connection -> succeededFuture(connection.isSSL()).eventually(connection::close));
+            var result = connect(vertx, url.withName(""));
             result.otherwiseEmpty().await();
             if (result.succeeded()) {
                 return result.result();
@@ -54,9 +47,15 @@ public final class DatabaseServer {
         }
     }
 
+    private static Future<Boolean> connect(Vertx vertx, DatabaseUrl server) {
+        var pool = new ConnectionPool(vertx, server, 1);
+        return pool.borrow()
+                .compose(loan -> succeededFuture(loan.isEncrypted()).eventually(loan::close))
+                .eventually(pool::close);
+    }
+
     /** Waiting mends neither a wrong password nor a wrong certificate. */
     private static boolean isFinal(Throwable failure) {
-        return failure instanceof SSLException
-                || (failure instanceof MySQLException error && ACCESS_DENIED.contains(error.getErrorCode()));
+        return ErrorKind.of(failure) == ErrorKind.DATABASE_LOGIN_REFUSED || failure.getCause() instanceof SSLException;
     }
 }

@@ -3,10 +3,6 @@ package io.evenkeel.infra.db;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.vertx.core.net.ClientSSLOptions;
-import io.vertx.core.net.PemTrustOptions;
-import io.vertx.mysqlclient.MySQLConnectOptions;
-import io.vertx.mysqlclient.SslMode;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +21,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record DatabaseUrl(
         String user, String password, String host, int port, String name, SslMode sslMode, @Nullable String sslCa) {
+    /** Whether to use TLS, and how much of the server's certificate to check. */
+    public enum SslMode {
+        DISABLED,
+        PREFERRED,
+        REQUIRED,
+        VERIFY_CA,
+        VERIFY_IDENTITY
+    }
+
     private static final int DEFAULT_PORT = 3306;
     private static final Pattern FORM = Pattern.compile(
             "(?:mysql|mariadb)://(?<user>[^:/]+)(?::(?<password>.*))?@(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])"
@@ -55,6 +60,10 @@ public record DatabaseUrl(
                 sslCa);
     }
 
+    public Driver driver() {
+        return MySqlDriver.INSTANCE;
+    }
+
     public DatabaseUrl withName(String database) {
         return new DatabaseUrl(user, password, host, port, database, sslMode, sslCa);
     }
@@ -62,25 +71,6 @@ public record DatabaseUrl(
     @Override
     public String toString() {
         return host + ":" + port + (name.isEmpty() ? "" : "/" + name);
-    }
-
-    MySQLConnectOptions connectOptions() {
-        var options = new MySQLConnectOptions()
-                .setHost(host.replaceAll("[\\[\\]]", ""))
-                .setPort(port)
-                .setUser(user)
-                .setPassword(password)
-                .setDatabase(name)
-                .setCharacterEncoding(UTF_8.name())
-                .setSslMode(sslMode);
-        var tls = new ClientSSLOptions()
-                .setHostnameVerificationAlgorithm(sslMode == SslMode.VERIFY_IDENTITY ? "HTTPS" : "");
-        if (sslCa != null) {
-            tls.setTrustOptions(new PemTrustOptions().addCertPath(sslCa));
-        } else {
-            tls.setTrustAll(sslMode != SslMode.VERIFY_IDENTITY);
-        }
-        return options.setSslOptions(tls);
     }
 
     private static Map<String, String> query(@Nullable String query) {

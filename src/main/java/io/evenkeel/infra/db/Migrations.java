@@ -7,13 +7,16 @@ import org.flywaydb.core.Flyway;
 
 /** Brings a database up to date from the folders under {@code sql/}. Nodes that start together take turns under Flyway's lock. It blocks. */
 public final class Migrations {
+    /** A migration may have to copy a large table. */
+    static final Duration STATEMENT_TIMEOUT = Duration.ofHours(1);
+
     private Migrations() {}
 
     /** Waits up to {@code patience} for the server, creates the database if it is missing, and migrates it. */
     public static void run(Vertx vertx, DatabaseUrl url, Schema schema, Duration patience) throws InterruptedException {
         boolean encrypted = DatabaseServer.await(vertx, url, patience);
         Flyway.configure()
-                .dataSource(jdbcUrl(url, encrypted), url.user(), url.password())
+                .dataSource(url.driver().dataSource(url.withName(""), encrypted))
                 .schemas(url.name())
                 .table("evenkeel_migrations")
                 .locations(schema.folders().stream()
@@ -23,22 +26,5 @@ public final class Migrations {
                 .placeholders(Map.of("outbox", schema.outbox()))
                 .load()
                 .migrate();
-    }
-
-    private static String jdbcUrl(DatabaseUrl url, boolean encrypted) {
-        var sslMode =
-                switch (url.sslMode()) {
-                    case DISABLED, PREFERRED -> encrypted ? "trust" : "disable";
-                    case REQUIRED -> "trust";
-                    case VERIFY_CA -> "verify-ca";
-                    case VERIFY_IDENTITY -> "verify-full";
-                };
-        return "jdbc:mariadb://%s:%d/?sslMode=%s&allowPublicKeyRetrieval=true&allowLocalInfile=false&connectTimeout=%d%s"
-                .formatted(
-                        url.host(),
-                        url.port(),
-                        sslMode,
-                        DatabaseServer.CONNECT_TIMEOUT.toMillis(),
-                        url.sslCa() == null ? "" : "&serverSslCert=" + url.sslCa());
     }
 }

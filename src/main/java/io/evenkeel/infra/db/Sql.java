@@ -1,6 +1,5 @@
 package io.evenkeel.infra.db;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.infra.data.Times;
@@ -10,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,33 +18,32 @@ import org.jspecify.annotations.Nullable;
  * A statement, or a part of one, with its values written in. A batch has a different number of rows each time, so a
  * prepared statement would cost a round trip more and never be used again.
  *
- * <p>No value is ever escaped. Text is written in hexadecimal, which no SQL mode or character set can make mean anything
- * else, and which the servers parse faster than a quoted string.
+ * <p>No value is ever escaped: the {@link Driver} writes text as a literal of its bytes, when the statement is sent.
  */
 public final class Sql {
     private static final Pattern NAME = Pattern.compile("\\w{1,64}");
-    /** {@code HexFormat} appends a character at a time, which took 3% of a busy node. */
-    private static final byte[] HEX = "0123456789abcdef".getBytes(ISO_8859_1);
 
-    private final String text;
+    private record Name(String name) {}
 
-    private Sql(String text) {
-        this.text = text;
+    private record Series(String separator, List<?> items) {}
+
+    private final String template;
+    private final @Nullable Object[] values;
+
+    private Sql(String template, @Nullable Object... values) {
+        this.template = template;
+        this.values = values;
     }
 
     /** Fills each {@code ?} with a value. A collection becomes its values with commas between, and an {@code Sql} itself. */
     public static Sql of(String template, @Nullable Object... values) {
-        var out = new StringBuilder();
-        int from = 0;
-        for (var value : values) {
-            int mark = template.indexOf('?', from);
-            if (mark < 0) {
-                throw new IllegalArgumentException("More values than places in: " + template);
+        var kept = Arrays.copyOf(values, values.length, Object[].class);
+        for (int i = 0; i < kept.length; i++) {
+            if (kept[i] instanceof Collection<?> items) {
+                kept[i] = series(",", items);
             }
-            append(out.append(template, from, mark), value);
-            from = mark + 1;
         }
-        return new Sql(out.append(template, from, template.length()).toString());
+        return new Sql(template, kept);
     }
 
     /** The rows of a {@code VALUES} clause. */
@@ -53,13 +52,11 @@ public final class Sql {
     }
 
     public static Sql row(@Nullable Object... values) {
-        var out = new StringBuilder("(");
-        append(out, Arrays.asList(values));
-        return new Sql(out.append(')').toString());
+        return new Sql("(?)", series(",", Arrays.asList(values)));
     }
 
     public static Sql join(String separator, Collection<Sql> parts) {
-        return new Sql(String.join(separator, parts.stream().map(Sql::text).toList()));
+        return new Sql("?", series(separator, parts));
     }
 
     /** The name of a database, table or partition. */
@@ -67,7 +64,7 @@ public final class Sql {
         if (!NAME.matcher(name).matches()) {
             throw new IllegalArgumentException("Not a plain SQL name: " + name);
         }
-        return new Sql('`' + name + '`');
+        return new Sql("?", new Name(name));
     }
 
     /** A time by the database's clock, which all nodes share. */
@@ -75,11 +72,31 @@ public final class Sql {
         return of("UTC_TIMESTAMP(6) + INTERVAL ? MICROSECOND", duration.toNanos() / 1_000);
     }
 
-    public String text() {
-        return text;
+    public String text(Driver driver) {
+        var out = new StringBuilder();
+        appendTo(out, driver);
+        return out.toString();
     }
 
-    private static void append(StringBuilder out, @Nullable Object value) {
+    /** Copies the items, as the caller may change the collection before the statement is sent. */
+    private static Series series(String separator, Collection<?> items) {
+        return new Series(separator, Arrays.asList(items.toArray()));
+    }
+
+    private void appendTo(StringBuilder out, Driver driver) {
+        int from = 0;
+        for (var value : values) {
+            int mark = template.indexOf('?', from);
+            if (mark < 0) {
+                throw new IllegalArgumentException("More values than places in: " + template);
+            }
+            append(out.append(template, from, mark), value, driver);
+            from = mark + 1;
+        }
+        out.append(template, from, template.length());
+    }
+
+    private static void append(StringBuilder out, @Nullable Object value, Driver driver) {
         if (value == null
                 || value instanceof Long
                 || value instanceof Integer
@@ -87,34 +104,28 @@ public final class Sql {
                 || value instanceof Boolean) {
             out.append(value);
         } else if (value instanceof String string) {
-            appendBytes(out, string.getBytes(UTF_8));
+            driver.appendBytes(out, string.getBytes(UTF_8));
         } else if (value instanceof Buffer buffer) {
-            appendBytes(out, buffer.getBytes());
+            driver.appendBytes(out, buffer.getBytes());
         } else if (value instanceof Sql sql) {
-            out.append(sql.text);
+            sql.appendTo(out, driver);
+        } else if (value instanceof Series series) {
+            var separator = "";
+            for (var each : series.items()) {
+                append(out.append(separator), each, driver);
+                separator = series.separator();
+            }
+        } else if (value instanceof Name name) {
+            out.append(driver.quote(name.name()));
         } else if (value instanceof Enum<?> constant) {
             out.append('\'').append(constant.name()).append('\'');
         } else if (value instanceof Instant time) {
             var utc = Times.format(time);
             out.append('\'').append(utc, 0, utc.length() - "Z".length()).append('\'');
-        } else if (value instanceof Collection<?> values) {
-            var separator = "";
-            for (var each : values) {
-                append(out.append(separator), each);
-                separator = ",";
-            }
+        } else if (value instanceof Collection<?> nested) {
+            append(out, series(",", nested), driver);
         } else {
             throw new IllegalArgumentException("No SQL literal for " + value.getClass());
         }
-    }
-
-    private static void appendBytes(StringBuilder out, byte[] bytes) {
-
-        var digits = new byte[2 * bytes.length];
-        for (int i = 0; i < bytes.length; i++) {
-            digits[2 * i] = HEX[(bytes[i] >> 4) & 0xf];
-            digits[2 * i + 1] = HEX[bytes[i] & 0xf];
-        }
-        out.append("x'").append(new String(digits, ISO_8859_1)).append('\'');
     }
 }

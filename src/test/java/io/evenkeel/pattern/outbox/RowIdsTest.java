@@ -59,7 +59,7 @@ class RowIdsTest {
                     .extracting(OutboxRow::id)
                     .isEqualTo(rest);
             assertThat(ids.deletions(outbox))
-                    .anyMatch(statement -> statement.text().contains("BETWEEN"));
+                    .anyMatch(statement -> statement.text(database.driver()).contains("BETWEEN"));
             database.runAll(ids.deletions(outbox)).await();
 
             open.run("COMMIT");
