@@ -18,6 +18,7 @@ import picocli.CommandLine.Option;
 /** {@code make bench}. */
 @CommandLine.Command(name = "bench")
 public final class Bench implements Callable<Integer> {
+    private static final String ISOLATION = "isolation";
     private static final Map<String, Function<Method, Work>> ROWS = new LinkedHashMap<>();
 
     static {
@@ -29,6 +30,7 @@ public final class Bench implements Callable<Integer> {
         ROWS.put("overload", method -> new Overload(method)::measure);
         ROWS.put("variants", method -> new Variants(method)::measure);
         ROWS.put("routes", method -> new EveryRoute(method)::measure);
+        ROWS.put(ISOLATION, method -> new Isolation(method)::measure);
     }
 
     private interface Work {
@@ -38,7 +40,7 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--row", split = ",")
     private List<String> rows = List.copyOf(ROWS.keySet());
 
-    @Option(names = "--only", description = "Runs only the contenders whose name has this in it.")
+    @Option(names = "--only", description = "Runs only the contenders, or kinds of trouble, whose name has this in it.")
     private String only = "";
 
     @Option(names = "--warm", description = "Seconds of warming up. The rows broker and settled take twice as long.")
@@ -46,6 +48,9 @@ public final class Bench implements Callable<Integer> {
 
     @Option(names = "--runs")
     private int runs = 3;
+
+    @Option(names = "--jar", description = "The build of Evenkeel to measure, such as an earlier release.")
+    private Path jar = Path.of(Programs.JAR);
 
     private Bench() {}
 
@@ -60,10 +65,15 @@ public final class Bench implements Callable<Integer> {
             System.err.println("ROW is one of " + ROWS.keySet());
             return CommandLine.ExitCode.USAGE;
         }
+        if (!Files.isRegularFile(jar)) {
+            System.err.println("--jar names no file: " + jar);
+            return CommandLine.ExitCode.USAGE;
+        }
         var results = new Results();
         var home = Files.createDirectories(Path.of("bench/target").toAbsolutePath());
         for (var row : rows) {
-            try (var servers = new Servers("mariadb", home)) {
+            boolean createsTopics = !row.equals(ISOLATION);
+            try (var servers = new Servers("mariadb", new Servers.Setup(jar.toAbsolutePath(), home, createsTopics))) {
                 requireNonNull(ROWS.get(row))
                         .apply(new Method(servers, results, only, Duration.ofSeconds(warm), runs))
                         .measure();

@@ -4,7 +4,6 @@ import io.evenkeel.drill.stage.Jvm;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.support.Jdbc;
-import io.evenkeel.support.Programs;
 import io.evenkeel.support.Unchecked;
 import java.io.File;
 import java.nio.file.Files;
@@ -25,7 +24,7 @@ record Contender(Servers servers, String namespace, int port, Jvm jvm) implement
         return servers -> start(
                 servers,
                 false,
-                Stream.concat(Stream.of("-jar", Programs.JAR), Stream.of(options))
+                Stream.concat(Stream.of("-jar", servers.setup.jar().toString()), Stream.of(options))
                         .toList());
     }
 
@@ -36,7 +35,17 @@ record Contender(Servers servers, String namespace, int port, Jvm jvm) implement
     }
 
     static Function<Servers, Contender> relay() {
-        return servers -> start(servers, true, List.of("-jar", Programs.JAR, "relay"));
+        return relay(List.of());
+    }
+
+    /** {@code flags} override those that every contender's JVM gets. */
+    static Function<Servers, Contender> relay(List<String> flags, String... options) {
+        return servers -> start(
+                servers,
+                true,
+                Stream.of(flags, List.of("-jar", servers.setup.jar().toString(), "relay"), List.of(options))
+                        .flatMap(List::stream)
+                        .toList());
     }
 
     static Function<Servers, Contender> peer(String name, String... properties) {
@@ -96,8 +105,8 @@ record Contender(Servers servers, String namespace, int port, Jvm jvm) implement
         } else {
             settings.putAll(Map.of("EVENKEEL_DATABASE", servers.database.url(), "EVENKEEL_NAMESPACE", namespace));
         }
-        servers.kafka.create(namespace);
-        var jvm = new Jvm(namespace, servers.logs, settings, Servers.JVM, arguments).start();
+        servers.kafka.createTopicsOf(namespace);
+        var jvm = new Jvm(namespace, servers.setup.logs(), settings, Servers.JVM, arguments).start();
         jvm.awaitReady();
         return new Contender(servers, namespace, port, jvm);
     }

@@ -1,6 +1,8 @@
 package io.evenkeel.bench;
 
 import io.evenkeel.drill.stage.Pace;
+import io.evenkeel.support.Jdbc;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A backlog that was written while the contender stood still. */
@@ -22,26 +24,32 @@ record Drain(Method method) {
 
     /** Returns the rows a second. If the contender {@code deletes}, the clock runs until the table is empty too. */
     static double run(Contender relay, Backlog backlog, boolean deletes) {
-        int rows = backlog.rows();
-        int bytes = backlog.bytes();
-        var kafka = relay.servers().kafka;
-        long before = kafka.size(relay.topic());
-        relay.scale("outbox-poller", 0);
-        try (var sql = relay.writer()) {
-            int each = Math.min(rows, Math.max(1, 2_000_000 / bytes));
-            for (long from = before; from < before + rows; from += each) {
+        long before = relay.servers().kafka.size(relay.topic());
+        int each = Math.min(backlog.rows(), Math.max(1, 2_000_000 / backlog.bytes()));
+        return run(relay, relay.topic(), backlog.rows(), deletes, sql -> {
+            for (long from = before; from < before + backlog.rows(); from += each) {
                 sql.run(
                         "INSERT INTO outbox (topic, message_key, type, payload) SELECT ?, IF(?, 0, seq), 'Test', REPEAT('x', ?) FROM seq_%d_to_%d"
                                 .formatted(from + 1, from + each),
                         relay.topic(),
                         backlog.oneKey(),
-                        bytes);
+                        backlog.bytes());
             }
+        });
+    }
+
+    /** The same for any rows, which {@code write} inserts. */
+    static double run(Contender relay, String topic, int rows, boolean deletes, Consumer<Jdbc> write) {
+        var kafka = relay.servers().kafka;
+        long before = kafka.size(topic);
+        relay.scale("outbox-poller", 0);
+        try (var sql = relay.writer()) {
+            write.accept(sql);
             long started = System.nanoTime();
             relay.scale("outbox-poller", 1);
             Pace.until(
                     "the backlog to drain",
-                    () -> kafka.size(relay.topic()) >= before + rows
+                    () -> kafka.size(topic) >= before + rows
                             && (!deletes
                                     || sql.column("SELECT id FROM outbox LIMIT 1")
                                             .isEmpty()));

@@ -1,22 +1,26 @@
 package io.evenkeel.bench;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.evenkeel.support.Unchecked;
+import io.evenkeel.support.Waits;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** What the harness asks of the broker. */
-final class Kafka implements AutoCloseable {
+final class Kafka implements Broker {
     private static final int PARTITIONS = 4;
 
     final String address;
@@ -27,15 +31,53 @@ final class Kafka implements AutoCloseable {
         this.admin = Admin.create(Map.of("bootstrap.servers", address));
     }
 
-    void create(String namespace) {
-        Unchecked.get(admin.createTopics(topics(namespace).stream()
-                        .map(topic -> new NewTopic(topic, PARTITIONS, (short) 1))
-                        .toList())
-                .all()::get);
+    @Override
+    public String url() {
+        return "kafka://" + address;
     }
 
-    void delete(String namespace) {
-        Unchecked.get(admin.deleteTopics(topics(namespace)).all()::get);
+    @Override
+    public void create(String topic) {
+        create(List.of(new NewTopic(topic, PARTITIONS, (short) 1)));
+    }
+
+    /** Returns once each topic's first partition has a leader that answers. */
+    void create(List<NewTopic> topics) {
+        Unchecked.get(admin.createTopics(topics).all()::get);
+        var firsts = topics.stream()
+                .collect(toMap(topic -> new TopicPartition(topic.name(), 0), topic -> OffsetSpec.latest()));
+        Waits.untilItWorks(() -> Unchecked.get(admin.listOffsets(firsts).all()::get));
+    }
+
+    void createTopicsOf(String namespace) {
+        List.of("-orders", "-replies").forEach(ending -> create(namespace + ending));
+    }
+
+    /** Deletes every topic whose name starts so. */
+    void delete(String prefix) {
+        var topics = Unchecked.get(admin.listTopics().names()::get).stream()
+                .filter(topic -> topic.startsWith(prefix))
+                .toList();
+        Unchecked.get(admin.deleteTopics(topics).all()::get);
+    }
+
+    /** How many replicas of the topic's first partition are in sync. */
+    int inSync(String topic) {
+        var described = Unchecked.get(admin.describeTopics(List.of(topic)).allTopicNames()::get);
+        return requireNonNull(described.get(topic)).partitions().get(0).isr().size();
+    }
+
+    @Override
+    public Subscription listen(String prefix, Consumer<String> payloads) {
+        var consumer = consumer();
+        consumer.assign(consumer.listTopics().values().stream()
+                .flatMap(List::stream)
+                .filter(each -> each.topic().startsWith(prefix))
+                .map(each -> new TopicPartition(each.topic(), each.partition()))
+                .toList());
+        return Subscription.polling(
+                () -> consumer.poll(Duration.ofMillis(100)).forEach(record -> payloads.accept(record.value())),
+                () -> consumer.close(CloseOptions.timeout(Duration.ZERO)));
     }
 
     /** How many messages the topic has been sent. */
@@ -61,10 +103,7 @@ final class Kafka implements AutoCloseable {
     }
 
     KafkaConsumer<String, String> subscribe(String topic) {
-        var consumer = new KafkaConsumer<>(
-                Map.of("bootstrap.servers", address, "auto.offset.reset", "earliest", "max.poll.records", 10_000),
-                new StringDeserializer(),
-                new StringDeserializer());
+        var consumer = consumer();
         consumer.assign(partitions(topic));
         return consumer;
     }
@@ -74,8 +113,11 @@ final class Kafka implements AutoCloseable {
         admin.close(Duration.ZERO);
     }
 
-    private static List<String> topics(String namespace) {
-        return List.of(namespace + "-orders", namespace + "-replies");
+    private KafkaConsumer<String, String> consumer() {
+        return new KafkaConsumer<>(
+                Map.of("bootstrap.servers", address, "auto.offset.reset", "earliest", "max.poll.records", 10_000),
+                new StringDeserializer(),
+                new StringDeserializer());
     }
 
     private static List<TopicPartition> partitions(String topic) {

@@ -25,7 +25,8 @@ record Overload(Method method) {
             Results.Figure.time("After the overload").offTheChart();
 
     void measure() {
-        var conf = Unchecked.get(() -> Files.writeString(method.servers().logs.resolve("slow.yaml"), "batchSize: 1"));
+        var conf = Unchecked.get(
+                () -> Files.writeString(method.servers().setup.logs().resolve("slow.yaml"), "batchSize: 1"));
         method.with(Method.OURS, Contender.ordersOnly("--conf", conf.toString()), shop -> {
             var basket = new Basket();
             var kafka = method.servers().kafka;
@@ -67,7 +68,7 @@ record Overload(Method method) {
     /** The histogram collects the garbage first, and ends in a total. */
     private double liveMebibytes(Contender shop) {
         var jcmd = Programs.ofTheJdk("jcmd");
-        var logs = method.servers().logs;
+        var logs = method.servers().setup.logs();
         var histogram = Unchecked.get(new Command(
                         List.of(jcmd, Long.toString(shop.jvm().pid()), "GC.class_histogram"),
                         Map.of(),

@@ -9,7 +9,6 @@ import io.evenkeel.infra.local.Opened;
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.infra.local.PrivateFiles;
 import io.evenkeel.support.Jdbc;
-import io.evenkeel.support.RabbitMqServer;
 import io.evenkeel.support.ServerPorts;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.Unchecked;
@@ -25,7 +24,13 @@ final class Servers implements AutoCloseable {
     /** The same for every contender, and for the broker. */
     static final List<String> JVM = List.of("-Xms1g", "-Xmx1g", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages");
 
-    final Path logs;
+    /**
+     * @param jar the build of Evenkeel that is measured
+     * @param createsTopics whether Kafka creates a topic when a client first names it
+     */
+    record Setup(Path jar, Path logs, boolean createsTopics) {}
+
+    final Setup setup;
     final LocalDatabase database;
     final Jdbc sql;
     final Kafka kafka;
@@ -33,8 +38,8 @@ final class Servers implements AutoCloseable {
     private final Path home = Unchecked.get(() -> Files.createTempDirectory(TestServers.HOME, "bench"));
     private final Opened opened = new Opened();
 
-    Servers(String flavour, Path logs) {
-        this.logs = logs;
+    Servers(String flavour, Setup setup) {
+        this.setup = setup;
         this.database = opened.keep(Unchecked.get(() -> LocalDatabase.start(
                 home.resolve("database"),
                 List.of(DatabaseProgram.Flavour.valueOf(flavour.toUpperCase(Locale.ROOT))),
@@ -49,26 +54,61 @@ final class Servers implements AutoCloseable {
         this.kafka = opened.keep(new Kafka(broker("kafka").replace("kafka://", "")));
     }
 
-    /** Starts a broker, and gives its URL. */
+    /** Starts a broker that runs until these servers are closed, and gives its URL. */
     String broker(String kind) {
-        var data = home.resolve(kind);
         if (kind.equals("rabbitmq")) {
-            var rabbit = opened.keep(new RabbitMqServer(data));
-            rabbit.start();
-            return "amqp://guest:guest@127.0.0.1:" + rabbit.port();
+            return opened.keep(new RabbitMq(directory(kind))).url();
         }
-        int port = ServerPorts.reserve(data, "port");
+        var settings = kind.equals("kafka")
+                ? List.of("auto.create.topics.enable=" + setup.createsTopics())
+                : List.<String>of();
+        opened.keep(brokerProcess(kind, kind, settings)).start().awaitReady();
+        return kind + "://" + address(kind);
+    }
 
-        var arguments = List.of(
+    /** A Kafka or RocketMQ that has not been started. Each of its {@code settings} is {@code name=value}. */
+    Jvm brokerProcess(String kind, String name, List<String> settings) {
+        var arguments = Stream.of(
                 "-cp",
                 Contender.classpath("harness"),
                 BrokerMain.class.getName(),
                 kind,
-                data.toString(),
+                directory(name).toString(),
                 Ports.LOOPBACK,
-                Integer.toString(port));
-        opened.keep(new Jvm(kind, logs, Map.of(), JVM, arguments)).start().awaitReady();
-        return kind + "://127.0.0.1:" + port;
+                Integer.toString(port(name)));
+        return new Jvm(
+                name,
+                setup.logs(),
+                Map.of(),
+                JVM,
+                Stream.concat(arguments, settings.stream()).toList());
+    }
+
+    /** A second broker for the Kafka, with the id 2, that has not been started. */
+    Jvm secondKafkaBroker() {
+        var name = "second-kafka";
+        var listener = "listeners=PLAINTEXT://" + address(name);
+        Unchecked.run(() -> Files.copy(
+                directory("kafka").resolve("cluster-id"), directory(name).resolve("cluster-id")));
+        var controller = Ports.LOOPBACK + ":" + ServerPorts.reserve(directory("kafka"), "controller-port");
+        return brokerProcess(
+                "kafka",
+                name,
+                List.of(
+                        "process.roles=broker",
+                        "node.id=2",
+                        listener,
+                        "controller.quorum.voters=1@" + controller,
+                        "auto.create.topics.enable=" + setup.createsTopics()));
+    }
+
+    /** Where the Kafka broker, or RocketMQ's name server, of that name listens. */
+    String address(String name) {
+        return Ports.LOOPBACK + ":" + port(name);
+    }
+
+    Path directory(String name) {
+        return home.resolve(name);
     }
 
     /** Leaves nothing of a contender to weigh on the next. */
@@ -76,7 +116,7 @@ final class Servers implements AutoCloseable {
         Stream.of("orders", "stock", "points", "ledger")
                 .forEach(service -> sql.run("DROP DATABASE IF EXISTS " + namespace + "_" + service));
         sql.run("FLUSH BINARY LOGS").run("PURGE BINARY LOGS BEFORE NOW()");
-        kafka.delete(namespace);
+        kafka.delete(namespace + "-");
     }
 
     @Override
@@ -84,5 +124,9 @@ final class Servers implements AutoCloseable {
         database.process().destroyForcibly();
         opened.close();
         Unchecked.run(() -> PrivateFiles.deleteTree(home));
+    }
+
+    private int port(String name) {
+        return ServerPorts.reserve(directory(name), "port");
     }
 }

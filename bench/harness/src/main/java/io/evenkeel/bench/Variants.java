@@ -47,7 +47,7 @@ record Variants(Method method) {
 
     private void onOtherServers(String name, String flavour, Function<Servers, Contender> start) {
         if (name.contains(method.only())) {
-            try (var servers = new Servers(flavour, method.servers().logs)) {
+            try (var servers = new Servers(flavour, method.servers().setup)) {
                 vary(name, ignored -> start.apply(servers));
             }
         }

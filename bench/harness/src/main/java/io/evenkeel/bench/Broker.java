@@ -1,0 +1,41 @@
+package io.evenkeel.bench;
+
+import io.evenkeel.drill.stage.Pace;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/** What the row {@code isolation} asks of each of the three brokers, through the broker's own client. */
+interface Broker extends AutoCloseable {
+    interface Subscription extends AutoCloseable {
+        /** Repeats {@code poll} on a thread of its own. Once the subscription is closed, that thread runs {@code end}. */
+        static Subscription polling(Runnable poll, Runnable end) {
+            var open = new AtomicBoolean(true);
+            var thread = Pace.beside(() -> {
+                try {
+                    while (open.get()) {
+                        poll.run();
+                    }
+                } finally {
+                    end.run();
+                }
+            });
+            return () -> {
+                open.set(false);
+                thread.join();
+            };
+        }
+
+        @Override
+        void close();
+    }
+
+    String url();
+
+    void create(String topic);
+
+    /** Reads the topic from its start, on another thread. On Kafka it reads every topic whose name starts so. */
+    Subscription listen(String topic, Consumer<String> payloads);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,73 @@
+package io.evenkeel.bench;
+
+import io.evenkeel.drill.stage.Pace;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+
+/** A topic with no trouble of its own. It is written at a steady rate, and each row is timed from its commit until a subscriber has it. */
+final class HealthyTopic implements AutoCloseable {
+    /** Rows a second. At 10, a p99 would be the worst row of each ten seconds. */
+    private static final int RATE = 50;
+
+    /** The first rows wait for connections and metadata, and are not timed. */
+    private static final int SETTLING_ROWS = 25;
+
+    /** The rows that were committed during some period, by their numbers. */
+    record Period(int from, int until) {}
+
+    final String name;
+
+    private final Map<Integer, Long> received = new ConcurrentHashMap<>();
+    private final Broker.Subscription subscription;
+    private final SteadyWriter writer;
+
+    HealthyTopic(Contender relay, Broker broker, String name) {
+        this.name = name;
+        broker.create(name);
+        this.subscription = broker.listen(
+                name, payload -> received.putIfAbsent(Integer.parseInt(payload.strip()), System.nanoTime()));
+        this.writer = new SteadyWriter(relay, name, number -> "eu." + number, RATE);
+    }
+
+    void awaitSettled() {
+        await(new Period(0, SETTLING_ROWS));
+    }
+
+    /** The period also has the next row to commit, so it is never empty. */
+    Period during(Runnable work) {
+        int from = writer.committed();
+        work.run();
+        return new Period(from, writer.committed() + 1);
+    }
+
+    /** Waits until all rows of the period have arrived. A share of 1 gives the longest wait. */
+    double percentileMillis(Period period, double share) {
+        await(period);
+        List<Double> sorted = IntStream.range(period.from(), period.until())
+                .mapToObj(number -> (Objects.requireNonNull(received.get(number)) - writer.committedAt(number)) / 1e6)
+                .sorted()
+                .toList();
+        return sorted.get((int) Math.ceil(share * sorted.size()) - 1);
+    }
+
+    void checkNothingLost() {
+        await(new Period(0, writer.committed()));
+    }
+
+    @Override
+    public void close() {
+        try (subscription) {
+            writer.close();
+        }
+    }
+
+    private void await(Period period) {
+        Pace.until(
+                "the healthy topic's rows",
+                () -> writer.committed() >= period.until()
+                        && IntStream.range(period.from(), period.until()).allMatch(received::containsKey));
+    }
+}

@@ -1,0 +1,47 @@
+package io.evenkeel.bench;
+
+import io.evenkeel.drill.stage.Pace;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
+
+/** Commits one row at a time at a fixed rate, on a thread of its own, until it is closed. Each payload is the row's number, from 0. */
+final class SteadyWriter implements AutoCloseable {
+    private final List<Long> commits = new CopyOnWriteArrayList<>();
+    private final CompletableFuture<Void> thread;
+    private volatile boolean open = true;
+
+    SteadyWriter(Contender relay, String topic, IntFunction<String> keys, int rate) {
+        this.thread = Pace.beside(() -> {
+            try (var sql = relay.writer()) {
+                long first = System.nanoTime();
+                for (int number = 0; open; number++) {
+                    LockSupport.parkNanos(first + number * 1_000_000_000L / rate - System.nanoTime());
+                    sql.run(
+                            "INSERT INTO outbox (topic, message_key, type, payload) VALUES (?, ?, 'Steady', RPAD(?, 200, ' '))",
+                            topic,
+                            keys.apply(number),
+                            number);
+                    commits.add(System.nanoTime());
+                }
+            }
+        });
+    }
+
+    int committed() {
+        return commits.size();
+    }
+
+    /** By {@link System#nanoTime}. */
+    long committedAt(int number) {
+        return commits.get(number);
+    }
+
+    @Override
+    public void close() {
+        open = false;
+        thread.join();
+    }
+}
