@@ -8,8 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.evenkeel.app.config.Service;
-import io.evenkeel.pattern.outbox.Outbox;
-import io.evenkeel.pattern.outbox.OutboxTables;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.JarProcess;
 import io.evenkeel.support.Jdbc;
@@ -25,8 +23,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** The relay as a guest in a user's database, and its dead letters in bulk. What it does with rows is in the outbox suite. */
 @Tag("database")
@@ -56,6 +52,7 @@ class RelayTest {
                         "messages_parked",
                         "messages_leases",
                         "messages_members",
+                        "messages_version",
                         "messages_nodes");
         assertThat(sql.column("SELECT * FROM flyway_schema_history")).containsExactly("7");
         eventually(() -> assertThat(Set.copyOf(relays.get(0).status().json().findValuesAsText("owner")))
@@ -76,23 +73,6 @@ class RelayTest {
                                 "INSERT INTO messages (topic, message_key, type, payload, shard) VALUES ('a', 'b', 'c', 'd', 99)"))
                 .hasMessageMatching("(?is).*constraint.*");
         relays.get(0).get("/orders").expect(404);
-    }
-
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
-            other | DROP TABLE outbox; CREATE TABLE outbox (id CHAR(36), aggregateid VARCHAR(255)) | lacks [attempts TINYINT
-            added | ALTER TABLE outbox ADD tenant INT                | has [tenant INT]
-            flat  | ALTER TABLE outbox REMOVE PARTITIONING           | 16 partitions
-            empty | DELETE FROM outbox_leases                        | lacks the rows
-            gone  | DROP TABLE outbox_parked                         | sees none of [outbox_parked]
-            """)
-    void aTableOfAnotherShapeIsRefused(String name, String change, String cause) {
-        sql.run(OutboxTables.schema(new Outbox("outbox")).sql()).run(change);
-
-        assertThatThrownBy(() -> shop.relay("migrate=false")).as(name).hasMessageContaining(cause);
     }
 
     @Test

@@ -140,11 +140,13 @@ class SecuredServersTest {
         Stream.of("relay", "inbox").forEach(name -> sql.run(JarProcess.outputOf("schema", name)));
         Map.of(
                         "outbox",
-                        "SELECT, INSERT, DELETE",
+                        "SELECT, DELETE",
+                        "outbox_version",
+                        "SELECT",
                         "outbox_parked",
                         "SELECT, INSERT, UPDATE, DELETE",
                         "outbox_leases",
-                        "SELECT, UPDATE",
+                        "SELECT, INSERT, UPDATE",
                         "outbox_nodes",
                         "SELECT, INSERT, UPDATE, DELETE",
                         "outbox_members",

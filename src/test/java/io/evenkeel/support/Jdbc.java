@@ -33,15 +33,20 @@ public final class Jdbc implements AutoCloseable {
 
     /** The first column of each row, as text. */
     public List<String> column(String sql, Object... values) {
+        return column(1, sql, values);
+    }
+
+    /** Any column of each row, counted from 1. */
+    public List<String> column(int index, String sql, Object... values) {
         return Unchecked.get(() -> {
             try (var statement = prepare(sql, values);
                     var rows = statement.executeQuery()) {
                 var column = new ArrayList<String>();
                 while (rows.next()) {
                     column.add(
-                            rows.getObject(1) instanceof Blob || rows.getObject(1) instanceof byte[]
-                                    ? new String(rows.getBytes(1), UTF_8)
-                                    : rows.getString(1));
+                            rows.getObject(index) instanceof Blob || rows.getObject(index) instanceof byte[]
+                                    ? new String(rows.getBytes(index), UTF_8)
+                                    : rows.getString(index));
                 }
                 return column;
             }

@@ -6,8 +6,10 @@ import io.evenkeel.app.config.RelaySettings;
 import io.evenkeel.app.config.Service;
 import io.evenkeel.app.operations.NodeTable;
 import io.evenkeel.infra.db.Schema;
+import io.evenkeel.pattern.outbox.Outbox;
 import io.evenkeel.pattern.outbox.OutboxTables;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,17 +31,20 @@ final class SchemaCommand implements Callable<Integer> {
     @Option(names = "--table", paramLabel = "NAME", description = "The relay's table (outbox).")
     private @Nullable String table;
 
+    @Option(
+            names = "--from",
+            paramLabel = "VERSION",
+            description = "Prints only the upgrade from that version of the tables, or that release: 1 or 0.2.0.")
+    private @Nullable String from;
+
     @Mixin
     private final Options options = new Options();
 
     @Override
     public Integer call() {
         var schemas = new LinkedHashMap<String, Schema>();
-        schemas.put(
-                "relay",
-                OutboxTables.schema(RelaySettings.outbox(
-                                options.with(Keys.TABLE, table).sources()))
-                        .with(NodeTable.SCRIPT));
+        var outbox = RelaySettings.outbox(options.with(Keys.TABLE, table).sources());
+        schemas.put("relay", OutboxTables.schema(outbox).with(NodeTable.SCRIPT));
         schemas.put("inbox", new Schema("consumer/inbox.sql"));
         Stream.of(Service.values()).forEach(service -> schemas.put(service.label(), service.schema()));
         schemas.put(Service.ORDERS.label(), Service.ORDERS.schema().with(NodeTable.SCRIPT));
@@ -50,7 +55,22 @@ final class SchemaCommand implements Callable<Integer> {
                             ? "schema: expected one of " + String.join(", ", schemas.keySet()) + ", not '" + name + "'"
                             : "--table is only for schema relay");
         }
-        System.out.print(schema.sql());
+        System.out.print(from == null ? schema.sql() : upgrade(from, outbox));
         return 0;
+    }
+
+    private String upgrade(String version, Outbox outbox) {
+        if (!List.of("1", "0.2.0").contains(version)) {
+            throw new BadSetting("--from: expected the tables' version 1, or its release 0.2.0, not '" + version
+                    + "'. This release's tables are of version " + OutboxTables.VERSION);
+        }
+        if (name.equals("relay")) {
+            return OutboxTables.upgrade(outbox);
+        }
+        return Stream.of(Service.values())
+                .filter(service -> service.label().equals(name))
+                .flatMap(service -> service.upgrade().stream())
+                .findFirst()
+                .orElseThrow(() -> new BadSetting("--from: the tables of " + name + " have not changed since 0.2.0"));
     }
 }

@@ -1,8 +1,11 @@
 package io.evenkeel.app.config;
 
 import io.evenkeel.infra.db.Schema;
+import io.evenkeel.pattern.outbox.Outbox;
 import io.evenkeel.pattern.outbox.OutboxTables;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** The shop's services. Each has a database of its own, made by these scripts under {@code sql/}. */
 public enum Service {
@@ -20,11 +23,50 @@ public enum Service {
         return name().toLowerCase(Locale.ROOT);
     }
 
+    /** The scripts that create its tables as they are now. */
     public Schema schema() {
+        return scripts(OutboxTables.SCRIPT);
+    }
+
+    /** The scripts that Flyway runs. A released script never changes, so the outbox starts at version 1 and is then upgraded. */
+    public Schema migrations() {
+        return scripts(OutboxTables.SCRIPT_OF_VERSION_1);
+    }
+
+    /** The SQL that upgrades the tables of release 0.2.0, if they have changed since. */
+    public Optional<String> upgrade() {
+        return this == ORDERS
+                ? Optional.of(OutboxTables.upgrade(new Outbox("outbox"), "reconciler"))
+                : Optional.empty();
+    }
+
+    /** The names of its tables, apart from the outbox's. */
+    public List<String> tables() {
+        return switch (this) {
+            case ORDERS ->
+                List.of(
+                        "idempotency_keys",
+                        "dead_letters",
+                        "orders",
+                        "payment_deadlines",
+                        "fences",
+                        "watch_list",
+                        "reconciler_leases",
+                        "reconciler_members",
+                        "events",
+                        "streams",
+                        "snapshots");
+            case STOCK -> List.of("idempotency_keys", "inbox", "dead_letters", "products");
+            case POINTS -> List.of("inbox", "dead_letters", "balances");
+            case LEDGER -> List.of("inbox", "dead_letters", "events", "streams", "snapshots", "accounts", "transfers");
+        };
+    }
+
+    private Schema scripts(String outbox) {
         return switch (this) {
             case ORDERS ->
                 new Schema(
-                        OutboxTables.SCRIPT,
+                        outbox,
                         IDEMPOTENCY,
                         DEAD_LETTERS,
                         "orders/V5__orders.sql",

@@ -7,6 +7,7 @@ import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseServer;
 import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.infra.db.ScriptRunner;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.pattern.outbox.Outbox;
 import io.evenkeel.pattern.outbox.OutboxTables;
@@ -37,15 +38,22 @@ record Relay(Settings settings, RelaySettings relay, Optional<DatabaseUrl> local
 
     @Override
     public void prepareDatabases(Vertx vertx) throws InterruptedException {
-        DatabaseServer.await(vertx, outboxDatabase(), settings.startPatience());
+        boolean encrypted = DatabaseServer.await(vertx, outboxDatabase(), settings.startPatience());
         local.ifPresent(server -> Database.briefly(
                 vertx, server, database -> database.run(Sql.of("CREATE DATABASE IF NOT EXISTS ?", Sql.name(LOCAL_NAME)))
                         .await()));
         Database.briefly(vertx, outboxDatabase(), database -> {
-            OutboxTables.prepare(database, outbox(), settings.migrate());
+            var tables = new OutboxTables(database, outbox(), schemaCommand());
             if (settings.migrate()) {
+                tables.migrate(new ScriptRunner(outboxDatabase(), encrypted));
                 NodeTable.offer(database, outbox());
+            } else {
+                tables.check();
             }
         });
+    }
+
+    private String schemaCommand() {
+        return outbox().table().equals("outbox") ? "schema relay" : "schema relay --table " + outbox().table();
     }
 }

@@ -11,12 +11,16 @@ import io.evenkeel.infra.async.OrderlyVerticle;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.broker.Subscription;
+import io.evenkeel.infra.db.ComposedMigration;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseServer;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.db.Migrations;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.infra.db.StoredTable;
 import io.evenkeel.infra.metrics.Meters;
 import io.evenkeel.pattern.outbox.Outbox;
+import io.evenkeel.pattern.outbox.OutboxTables;
 import io.evenkeel.shop.ledger.LedgerBooks;
 import io.evenkeel.shop.ledger.LedgerVerticle;
 import io.evenkeel.shop.messages.Topics;
@@ -73,15 +77,38 @@ record Shop(Settings settings, ShopSettings shop, Optional<DatabaseUrl> local, T
         for (var service :
                 PARTS.stream().filter(this::isInUse).map(Part::service).toList()) {
             if (settings.migrate()) {
-                Migrations.run(vertx, database(service), service.schema(), settings.startPatience());
-                if (service == Service.ORDERS) {
-                    Database.briefly(vertx, database(service), database -> NodeTable.offer(database, outbox()));
-                }
+                var upgrade = service.upgrade().stream()
+                        .map(sql -> new ComposedMigration(12, "outbox version 2", sql))
+                        .toArray(ComposedMigration[]::new);
+                Migrations.run(vertx, database(service), service.migrations(), settings.startPatience(), upgrade);
             } else {
                 DatabaseServer.await(vertx, database(service), settings.startPatience());
-                Database.briefly(
-                        vertx, database(service), database -> service.schema().check(database, service.label()));
             }
+            Database.briefly(vertx, database(service), database -> checkTables(database, service));
+        }
+    }
+
+    private void checkTables(Database database, Service service) {
+        var command = "schema " + service.label();
+        if (service == Service.ORDERS) {
+            new OutboxTables(database, outbox(), command).check();
+            if (settings.migrate()) {
+                NodeTable.offer(database, outbox());
+            }
+        }
+        if (settings.migrate()) {
+            return;
+        }
+        StoredTable.requireAll(
+                service.tables().stream()
+                        .map(name -> StoredTable.read(database, name))
+                        .toList(),
+                command);
+        if (service == Service.LEDGER
+                && database.count(Sql.of("SELECT EXISTS (SELECT 1 FROM streams)"))
+                                .await()
+                        == 0) {
+            throw new IllegalStateException("The ledger lacks the shop's account, which `" + command + "` inserts");
         }
     }
 

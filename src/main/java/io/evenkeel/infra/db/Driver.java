@@ -3,6 +3,7 @@ package io.evenkeel.infra.db;
 import io.evenkeel.infra.async.Outage;
 import io.vertx.sqlclient.ClientBuilder;
 import io.vertx.sqlclient.Pool;
+import java.time.Duration;
 import javax.sql.DataSource;
 
 /** What differs between kinds of database server in connecting, writing literals and reading error codes. */
@@ -28,6 +29,9 @@ public interface Driver {
 
     /** An expression to select, which fails its statement with {@link FailedGuard} if the query matches fewer than {@code count} rows. */
     Sql requireCount(long count);
+
+    /** A query that waits for a lock which the session then holds until it ends. It gives 1 if it got the lock. */
+    Sql takeLock(String name, Duration timeout);
 
     /** A query for one number, which is 0 if the server takes writes. */
     Sql isReadOnly();

@@ -3,7 +3,10 @@ package io.evenkeel.infra.db;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.MigrationState;
+import org.flywaydb.core.api.exception.FlywayValidateException;
 
 /** Brings a database up to date from the folders under {@code sql/}. Nodes that start together take turns under Flyway's lock. It blocks. */
 public final class Migrations {
@@ -13,9 +16,10 @@ public final class Migrations {
     private Migrations() {}
 
     /** Waits up to {@code patience} for the server, creates the database if it is missing, and migrates it. */
-    public static void run(Vertx vertx, DatabaseUrl url, Schema schema, Duration patience) throws InterruptedException {
+    public static void run(Vertx vertx, DatabaseUrl url, Schema schema, Duration patience, ComposedMigration... further)
+            throws InterruptedException {
         boolean encrypted = DatabaseServer.await(vertx, url, patience);
-        Flyway.configure()
+        var flyway = Flyway.configure()
                 .dataSource(url.driver().dataSource(url.withName(""), encrypted))
                 .schemas(url.name())
                 .table("evenkeel_migrations")
@@ -24,7 +28,17 @@ public final class Migrations {
                         .toArray(String[]::new))
                 .failOnMissingLocations(true)
                 .placeholders(Map.of("outbox", schema.outbox()))
-                .load()
-                .migrate();
+                .javaMigrations(further)
+                .load();
+        try {
+            flyway.migrate();
+        } catch (FlywayValidateException e) {
+            // Flyway will not try a migration again that failed at an earlier start. All of ours are safe to run again.
+            if (Stream.of(flyway.info().applied()).noneMatch(applied -> applied.getState() == MigrationState.FAILED)) {
+                throw e;
+            }
+            flyway.repair();
+            flyway.migrate();
+        }
     }
 }

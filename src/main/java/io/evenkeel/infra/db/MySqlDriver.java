@@ -14,6 +14,8 @@ import io.vertx.sqlclient.Pool;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Locale;
 import javax.sql.DataSource;
 import org.mariadb.jdbc.MariaDbDataSource;
 
@@ -90,6 +92,15 @@ final class MySqlDriver implements Driver {
     @Override
     public Sql requireCount(long count) {
         return Sql.of("~0 + (? - COUNT(*))", count);
+    }
+
+    /** A lock's name may have only 64 characters. Two names with one hash merely take turns. */
+    @Override
+    public Sql takeLock(String name, Duration timeout) {
+        return Sql.of(
+                "SELECT GET_LOCK(CONCAT('evenkeel', ?), ?)",
+                name.toLowerCase(Locale.ROOT).hashCode(),
+                timeout.toSeconds());
     }
 
     /** Newer MariaDB has words for the values of {@code read_only}. */

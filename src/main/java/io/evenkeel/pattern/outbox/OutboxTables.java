@@ -1,53 +1,93 @@
 package io.evenkeel.pattern.outbox;
 
-import io.evenkeel.infra.db.Contention;
+import io.evenkeel.infra.async.ErrorKind;
+import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Schema;
-import io.evenkeel.infra.db.Sql;
-import io.evenkeel.pattern.lease.LeaseStore;
+import io.evenkeel.infra.db.ScriptRunner;
+import io.evenkeel.infra.db.StoredTable;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The outbox in a user's own database. It is made without a migration tool, so that it leaves no history beside theirs. */
-public final class OutboxTables {
-    public static final String SCRIPT = "outbox/V1__outbox.sql";
+/**
+ * Creates, upgrades and checks an outbox's tables. Their version is kept in one of them, so nothing is added to a user's migration
+ * history. Its methods block.
+ *
+ * @param command the command that prints the SQL of these tables, such as {@code schema relay}
+ */
+public record OutboxTables(Database database, Outbox outbox, String command) {
+    public static final int VERSION = 2;
 
-    private OutboxTables() {}
+    /** Creates the tables of the current version. */
+    public static final String SCRIPT = "relay/tables.sql";
+
+    /** Creates the tables of version 1, which release 0.2.0 has. */
+    public static final String SCRIPT_OF_VERSION_1 = "outbox/V1__outbox.sql";
+
+    private static final Logger LOG = LoggerFactory.getLogger(OutboxTables.class);
 
     public static Schema schema(Outbox outbox) {
         return new Schema(List.of(SCRIPT), outbox.table());
     }
 
-    /** Creates what is missing, if it may, and refuses tables of another shape. With all in place it needs no right to create. It blocks. */
-    public static void prepare(Database database, Outbox outbox, boolean create) {
-        var schema = schema(outbox);
-        if (!create) {
-            schema.check(database, "relay");
-        }
-        var missing = schema.missingFrom(database);
-        if (!missing.contains(outbox.table())) {
-            checkSharding(database, outbox);
-        }
-        // A start that was killed may have made the tables and not yet the leases.
-        if (!missing.isEmpty()
-                || new LeaseStore(database, outbox.table()).all().await().size() < Outbox.SHARDS) {
-            Contention.retrying(() -> database.run(Sql.of(schema.sql().strip())))
-                    .await();
-        }
+    /** The SQL that upgrades version 1. {@code otherLeases} names further lease tables that were made like the outbox's. */
+    public static String upgrade(Outbox outbox, String... otherLeases) {
+        var leases = Stream.concat(Stream.of(outbox.table()), Stream.of(otherLeases))
+                .map(name -> sql("upgrade/2/leases.sql", name))
+                .collect(Collectors.joining("\n"));
+        return String.join(
+                "\n",
+                sql("upgrade/2/version.sql", outbox.table()),
+                leases,
+                sql("upgrade/2/parked.sql", outbox.table()));
     }
 
-    /** With the right columns but without the shards, or without transactions, rows would be missed or sent too early. */
-    private static void checkSharding(Database database, Outbox outbox) {
-        var own = Sql.of("table_schema = DATABASE() AND table_name = CAST(? AS CHAR)", outbox.table());
-        var sound = Sql.of(
-                """
-                SELECT (SELECT COUNT(*) FROM information_schema.partitions WHERE ? AND partition_method = 'HASH' AND partition_expression LIKE '%shard%') = ?
-                    AND EXISTS (SELECT 1 FROM information_schema.columns WHERE ? AND column_name = 'shard' AND LOWER(column_default) LIKE '%crc32%')
-                    AND EXISTS (SELECT 1 FROM information_schema.tables WHERE ? AND engine = 'InnoDB')""",
-                own, Outbox.SHARDS, own, own);
-        if (database.count(sound).await() != 1) {
-            throw new IllegalStateException(
-                    "The table " + outbox.table()
-                            + " is of another shape. It must be InnoDB, in 16 partitions by its shard, as `schema relay` has it");
+    /** Creates or upgrades the tables if they need it, and checks them. Tables that are up to date need no grant to change them. */
+    public void migrate(ScriptRunner runner) {
+        if (!StoredOutbox.read(database, outbox).isUpToDate()) {
+            try {
+                runner.runExclusively(outbox.table(), this::chooseScript);
+            } catch (Outage e) {
+                // The check says what to run instead, or finds that the tables will do as they are.
+                if (e.kind() != ErrorKind.GRANT_MISSING) {
+                    throw new Outage("The tables of " + outbox.table() + " could not be created or upgraded", e);
+                }
+                check(" This user may not do that itself. " + e.getMessage());
+            }
         }
+        check();
+    }
+
+    /** Throws unless this release can work on the tables as they are. */
+    public void check() {
+        check("");
+    }
+
+    private void check(String note) {
+        var stored = StoredOutbox.read(database, outbox);
+        if (stored.isOfVersion1()) {
+            throw new IllegalStateException(
+                    "The tables of %s are of version 1, and this release needs version %d. Upgrade them with the SQL that `%s --from 1` prints.%s"
+                            .formatted(outbox.table(), VERSION, command, note));
+        }
+        StoredTable.requireAll(stored.tables(), command);
+    }
+
+    /** Reads the tables again, as another node may have changed them while this one waited for the lock. */
+    private String chooseScript() {
+        var stored = StoredOutbox.read(database, outbox);
+        if (!stored.isOfVersion1()) {
+            return schema(outbox).sql();
+        }
+        LOG.info("Upgrading the tables of {} from version 1 to version {}", outbox.table(), VERSION);
+        // Release 0.2.0 may have been killed while it was creating its tables.
+        return (stored.hasTablesOfVersion1() ? "" : sql(SCRIPT_OF_VERSION_1, outbox.table())) + upgrade(outbox);
+    }
+
+    private static String sql(String script, String name) {
+        return new Schema(List.of(script), name).sql();
     }
 }

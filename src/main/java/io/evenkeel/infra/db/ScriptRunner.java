@@ -1,0 +1,47 @@
+package io.evenkeel.infra.db;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.function.Supplier;
+
+/**
+ * Runs scripts that change tables, and leaves no history of them. It blocks.
+ *
+ * @param encrypted what {@link DatabaseServer#await} returned
+ */
+public record ScriptRunner(DatabaseUrl url, boolean encrypted) {
+    /**
+     * Waits until no other node holds the lock {@code name} in this database, and then chooses a script and runs it. The server frees
+     * the lock when the connection ends, so a node that is killed holds up no other.
+     */
+    public void runExclusively(String name, Supplier<String> script) {
+        var driver = url.driver();
+        try (var connection = driver.dataSource(url, encrypted).getConnection();
+                var statement = connection.createStatement();
+                var lock = statement.executeQuery(
+                        driver.takeLock(url.name() + "." + name, Migrations.STATEMENT_TIMEOUT.dividedBy(2))
+                                .text(driver))) {
+            if (!lock.next() || lock.getInt(1) != 1) {
+                throw new IllegalStateException(
+                        "Gave up waiting for another node that is changing the tables of " + name);
+            }
+            run(connection, script.get());
+        } catch (SQLException e) {
+            throw driver.outage(e, url);
+        }
+    }
+
+    /** The server stops at the first statement that fails. A transaction that the script has left open is then rolled back. */
+    static void run(Connection connection, String script) throws SQLException {
+        try (var statement = connection.createStatement()) {
+            try {
+                statement.execute(script.strip());
+            } catch (SQLException e) {
+                if (!connection.isClosed()) {
+                    statement.execute("ROLLBACK");
+                }
+                throw e;
+            }
+        }
+    }
+}
