@@ -4,7 +4,7 @@ BIOME := npx --yes @biomejs/biome@2.6.12
 DB ?= mariadb
 DRILL_JVM := -Xmx1g -XX:TieredStopAtLevel=1 -Dvertx.disableDnsResolver -Ddb=$(DB)
 
-.PHONY: help run jar test test-database load drill bench format clean
+.PHONY: help run jar test test-database simulate load drill bench format clean
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -26,6 +26,11 @@ test: ## Check format, lint and nullness, and run the tests (DB=mysql for MySQL;
 
 test-database: ## Run only the tests of what differs between database servers (DB=mysql)
 	$(MVN) -Ddb=$(DB) -Dgroups=database verify
+
+simulate: ## Run the outbox's simulation on many seeds (SEEDS=100000 FIRST=0)
+	$(MVN) --quiet test-compile surefire:test@all-tests -Dtest='SimulationTest#nothing*' -Djit=4 \
+		-Dsimulation.seeds=$(or $(SEEDS),10000) -Dsimulation.first=$(or $(FIRST),0)
+	@echo "Every seed passed."
 
 load: $(JAR) ## Send orders to the node that `make run` started (ARGS="--rate 200")
 	@java -jar $(JAR) load $(ARGS)

@@ -20,6 +20,8 @@
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone.options>
     <!-- The server that the tests start: mariadb or mysql. -->
     <db>mariadb</db>
+    <!-- The tests are short, so their JVM uses only the quick compiler. -->
+    <jit>1</jit>
   </properties>
 
   <dependencyManagement>
@@ -430,7 +432,7 @@
           <!-- The tests run after packaging, so that those that need a process start the real jar. -->
           <skip>true</skip>
           <!-- A zone far from UTC, so that a forgotten conversion shows. -->
-          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -Duser.timezone=Pacific/Chatham</argLine>
+          <argLine>-Xmx1g -XX:TieredStopAtLevel=${jit} -Duser.timezone=Pacific/Chatham</argLine>
           <!-- The tests mostly wait, for leases and restarts. Each JVM has servers of its own. -->
           <forkCount>2</forkCount>
           <systemPropertyVariables>

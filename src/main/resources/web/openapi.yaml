@@ -862,13 +862,7 @@ paths:
       responses:
         "200":
           description: Done.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [count, dryRun]
-                properties: { count: { type: integer }, dryRun: { type: boolean } }
-                examples: [{ count: 12, dryRun: true }]
+          content: { application/json: { schema: { $ref: "#/components/schemas/Counted" } } }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
@@ -886,13 +880,35 @@ paths:
       responses:
         "200":
           description: Done.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [count, dryRun]
-                properties: { count: { type: integer }, dryRun: { type: boolean } }
-                examples: [{ count: 12, dryRun: true }]
+          content: { application/json: { schema: { $ref: "#/components/schemas/Counted" } } }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Failed" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /admin/messages/discard:
+    post:
+      tags: [Dead letters]
+      operationId: discardWaitingMessages
+      summary: Discard the messages that are parked for a topic
+      description: For a topic that will never exist, such as a mistyped one. Its dead letters stay.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [topic]
+              properties:
+                topic: { type: string, minLength: 1, maxLength: 255 }
+                dryRun: { type: boolean, description: Only count. }
+              examples: [{ topic: invoicse, dryRun: true }]
+      responses:
+        "200":
+          description: Done.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Counted" } } }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
@@ -1187,11 +1203,21 @@ components:
         dryRun: { type: boolean, description: Only counts. }
       additionalProperties: false
       examples: [{ topic: invoices, dryRun: true }]
+    Counted:
+      type: object
+      required: [count, dryRun]
+      properties: { count: { type: integer }, dryRun: { type: boolean } }
+      examples: [{ count: 12, dryRun: true }]
     Trouble:
       type: object
-      required: [subject, error, since]
-      properties: { subject: { type: string }, error: { type: string }, since: { $ref: "#/components/schemas/Time" } }
-      examples: [{ subject: topic invoices, error: Kafka has no topic invoices, since: "2027-01-02T09:30:00.123456Z" }]
+      required: [subject, kind, error, since]
+      properties:
+        subject: { type: string }
+        kind: { type: string, description: "What is wrong, such as DATABASE_READ_ONLY. Later releases may add kinds." }
+        error: { type: string }
+        since: { $ref: "#/components/schemas/Time" }
+      examples:
+        - { subject: topic invoices, kind: TOPIC_MISSING, error: Kafka has no topic invoices, since: "2027-01-02T09:30:00.123456Z" }
     Node:
       type: object
       required: [name, version, startedAt, self, alive, silentSeconds, instances, errors, lastError]

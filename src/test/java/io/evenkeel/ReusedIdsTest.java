@@ -32,7 +32,7 @@ class ReusedIdsTest {
         var api = shop.relay(shop.through(proxy)).client();
         var subscriber = shop.subscribe(topic);
         var sql = shop.sql(Service.ORDERS);
-        var deleting = proxy.trap(rows == 1 ? "DELETE sent" : "WHERE id BETWEEN", Fault.DELAY_REQUEST);
+        var deleting = proxy.trap(rows == 1 ? "DELETE sent" : "INTO @intact", Fault.DELAY_REQUEST);
         write(sql, 0, rows);
         eventually(() -> assertThat(deleting).isDone());
 

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.toMap;
 
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.data.Times;
+import io.evenkeel.pattern.lease.Lease;
 import io.evenkeel.pattern.lease.Leases;
+import io.evenkeel.pattern.lease.MySqlLeaseStore;
 import io.evenkeel.shop.order.OrderQueries;
 import io.evenkeel.shop.order.WatchList;
 import io.evenkeel.shop.order.WatchList.Watch;
@@ -32,6 +34,7 @@ final class Reconciler {
     private final Pipeline pipeline;
     private final WatchList watchList;
     private final Leases leases;
+    private final MySqlLeaseStore leaseStore;
     private final Duration grace;
     private final Function<List<String>, Future<Void>> announce;
 
@@ -40,28 +43,32 @@ final class Reconciler {
             Services services,
             Pipeline pipeline,
             Leases leases,
+            MySqlLeaseStore leaseStore,
             Duration grace,
             Function<List<String>, Future<Void>> announce) {
         this.services = services;
         this.pipeline = pipeline;
         this.watchList = new WatchList(services.orders());
         this.leases = leases;
+        this.leaseStore = leaseStore;
         this.grace = grace;
         this.announce = announce;
     }
 
     /** One pass, to be run in a {@link Loop}. */
     Future<Duration> step() {
-        if (leases.use().isEmpty()) {
+        var lease = leases.use();
+        if (lease.isEmpty()) {
             return succeededFuture(INTERVAL);
         }
         return watchList
                 .isEmpty()
-                .compose(idle ->
-                        idle ? succeededFuture(INTERVAL) : pipeline.look().compose(this::pass));
+                .compose(idle -> idle
+                        ? succeededFuture(INTERVAL)
+                        : pipeline.look().compose(watermarks -> pass(lease, watermarks)));
     }
 
-    private Future<Duration> pass(Map<String, Instant> watermarks) {
+    private Future<Duration> pass(Lease lease, Map<String, Instant> watermarks) {
         var reached = new HashMap<String, Instant>();
         watermarks.forEach((hop, time) -> reached.put(hop, time.minus(grace)));
         var furthest = Collections.max(reached.values());
@@ -75,11 +82,11 @@ final class Reconciler {
                     boolean more = found.stream().anyMatch(WatchList::mayBeMore);
                     return due.isEmpty()
                             ? succeededFuture(INTERVAL)
-                            : review(due, reached).map(more ? Duration.ZERO : INTERVAL);
+                            : review(lease, due, reached).map(more ? Duration.ZERO : INTERVAL);
                 });
     }
 
-    private Future<Void> review(Map<Long, Watch> due, Map<String, Instant> reached) {
+    private Future<Void> review(Lease lease, Map<Long, Watch> due, Map<String, Instant> reached) {
         var watched = new HashMap<String, Long>();
         due.values().forEach(watch -> watch.versions().forEach((id, version) -> watched.merge(id, version, Math::max)));
         return OrderQueries.heads(services.orders(), watched.keySet())
@@ -95,16 +102,16 @@ final class Reconciler {
                             review.judge(watch, id, lagging.get(id), held.contains(id));
                         }
                     }));
-                    return conclude(review, due.keySet());
+                    return conclude(lease, review, due.keySet());
                 }));
     }
 
     /** Announces first: a crash in between costs a copy, where the other way round it would cost a back-off. */
-    private Future<Void> conclude(Review review, Set<Long> rows) {
+    private Future<Void> conclude(Lease lease, Review review, Set<Long> rows) {
         return (review.overdue().isEmpty()
                         ? Future.<Void>succeededFuture()
                         : announce.apply(List.copyOf(review.overdue())))
-                .compose(ignored -> leases.whileHeld(transaction -> {
+                .compose(ignored -> leaseStore.writeUnder(lease, transaction -> {
                     WatchList.remove(transaction, rows);
                     WatchList.add(transaction, review.stillOpen());
                 }));

@@ -3,11 +3,13 @@ package io.evenkeel.audit;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.OrderlyVerticle;
+import io.evenkeel.infra.async.Scheduler;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.broker.Broker;
 import io.evenkeel.infra.metrics.Meters;
 import io.evenkeel.infra.metrics.Metric;
 import io.evenkeel.pattern.lease.Leases;
+import io.evenkeel.pattern.lease.MySqlLeaseStore;
 import io.evenkeel.shop.order.OrderVerticle;
 import io.micrometer.core.instrument.Counter;
 import io.vertx.core.Future;
@@ -41,14 +43,17 @@ public final class ReconcilerVerticle extends OrderlyVerticle {
     @Override
     public Future<?> start() {
         var services = shutdown.add(new Services(vertx, landscape), Services::close);
-        var leases = shutdown.add(new Leases(services.orders(), NAME, 1, node), Leases::release);
+        var leaseStore = new MySqlLeaseStore(services.orders(), NAME);
+        var leases =
+                shutdown.add(new Leases(leaseStore, Scheduler.of(context), 1, Leases.memberOn(node)), Leases::release);
         var reconciler = new Reconciler(
                 services,
                 new Pipeline(services.orders(), broker, landscape),
                 leases,
+                leaseStore,
                 landscape.grace(),
                 this::announce);
-        loop(troubles, NAME + " lease", leases::beat);
+        loop(troubles, NAME + " lease", leases::heartbeat);
         loop(troubles, NAME, reconciler::step);
         return succeededFuture();
     }

@@ -17,7 +17,7 @@ final class DeadLetterRoutes {
 
     private record Marked(String id, State state) {}
 
-    private record Counted(long count, boolean dryRun) {}
+    record Counted(long count, boolean dryRun) {}
 
     private static final String[] FILTERS = {"source", "topic", "error", "since"};
 

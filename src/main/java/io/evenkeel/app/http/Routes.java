@@ -16,7 +16,7 @@ public final class Routes {
     private final List<Route> pages;
 
     private Routes(List<List<Route>> own) {
-        this.api = Stream.concat(own.stream(), Stream.of(OperationsRoutes.ALL, DeadLetterRoutes.ALL))
+        this.api = Stream.concat(own.stream(), Stream.of(OperationsRoutes.ALL, DeadLetterRoutes.ALL, MessageRoutes.ALL))
                 .flatMap(List::stream)
                 .toList();
         var files = new HashMap<>(Assets.read());

@@ -179,7 +179,13 @@ public final class Node implements AutoCloseable {
         verticles.put(
                 Kind.OUTBOX_POLLER,
                 () -> new PollerVerticle(
-                        role.outboxDatabase(), role.outbox(), settings.polling(), NodeName.get(), troubles, meters));
+                        role.outboxDatabase(),
+                        role.outbox(),
+                        settings.polling(),
+                        broker.keepsOrder(),
+                        NodeName.get(),
+                        troubles,
+                        meters));
         verticles.putAll(role.verticles(broker));
         return verticles;
     }

@@ -2,6 +2,7 @@ package io.evenkeel.app.operations;
 
 import io.evenkeel.audit.Audit;
 import io.evenkeel.audit.Inspector;
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.metrics.Meters;
 import io.evenkeel.infra.metrics.Metric;
 import io.evenkeel.pattern.outbox.OutboxStatus;
@@ -44,6 +45,15 @@ public final class Gauges {
                         : null);
         gauge(Metric.ofNode("errors", "Things that are failing now, which /admin/status lists"), now -> now.errors()
                 .size());
+        for (var kind : ErrorKind.values()) {
+            gauge(
+                    Metric.ofNode("errors.by.kind", "Things that are failing now, by the kind of their error"),
+                    now -> now.errors().stream()
+                            .filter(error -> error.kind() == kind)
+                            .count(),
+                    "kind",
+                    kind.name());
+        }
         for (var kind : first.instances().keySet()) {
             gauge(
                     Metric.ofNode("instances", "Verticles of a kind"),

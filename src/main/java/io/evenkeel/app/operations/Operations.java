@@ -5,6 +5,7 @@ import static io.vertx.core.Future.failedFuture;
 import io.evenkeel.app.config.Settings;
 import io.evenkeel.audit.Inspector;
 import io.evenkeel.audit.Landscape;
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Futures;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Refusal;
@@ -18,7 +19,9 @@ import io.evenkeel.infra.metrics.Meters;
 import io.evenkeel.pattern.deadletter.DeadLetters;
 import io.evenkeel.pattern.inbox.FailedMessages;
 import io.evenkeel.pattern.outbox.Outbox;
-import io.evenkeel.pattern.outbox.OutboxStatus;
+import io.evenkeel.pattern.outbox.OutboxStore;
+import io.evenkeel.pattern.outbox.PollerVerticle;
+import io.evenkeel.pattern.outbox.mysql.MySqlOutboxStore;
 import io.evenkeel.shop.order.OrderVerticle;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -36,10 +39,14 @@ import java.util.stream.Stream;
 /** Looks at every database and at the broker, through small pools of its own. */
 public final class Operations {
     private static final int CONNECTIONS = 2;
-    private static final String DATABASE = "A database";
+    private static final Server DATABASE = new Server("A database", ErrorKind.DATABASE_UNREACHABLE);
+    private static final Server BROKER = new Server("The broker", ErrorKind.BROKER_UNREACHABLE);
 
     /** A server that is away must not take the status with it, as that is when it is read. */
     private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+    /** {@code silence} is the kind of error if it does not answer. */
+    private record Server(String name, ErrorKind silence) {}
 
     /** A kind of consumer, and the database that holds its dead letters. */
     public record Reader(String name, Subscription subscription, DatabaseUrl database) {}
@@ -72,8 +79,7 @@ public final class Operations {
     public Operations(Vertx vertx, Sources sources) {
         this.vertx = vertx;
         this.sources = sources;
-        this.deadLetters =
-                deadLettersIn(url -> slowPools.computeIfAbsent(url, ignored -> new Database(vertx, url, CONNECTIONS)));
+        this.deadLetters = deadLettersIn(this::slowPool);
         this.counted = deadLettersIn(this::database);
 
         this.inspector = sources.landscape().map(landscape -> new Inspector(landscape, this::database));
@@ -83,7 +89,12 @@ public final class Operations {
         return deadLetters;
     }
 
-    /** Succeeds if a write would be accepted. A node that takes no orders needs only the outbox. */
+    /** Discards the rows that are parked for a topic, and counts them. */
+    public Future<Long> discardWaiting(String topic, boolean dryRun) {
+        return outboxOn(this::slowPool).discardWaiting(topic, dryRun);
+    }
+
+    /** Succeeds if a write would be accepted. A node that takes no orders is ready if the database lets its pollers work. */
     public Future<Void> ready() {
         if (!sources.serving().getAsBoolean()) {
             return notServing();
@@ -95,14 +106,10 @@ public final class Operations {
 
     public Future<Status> status() {
         var errors = new ArrayList<>(sources.troubles().current());
-        var outbox = orNull(
-                "outbox status",
-                DATABASE,
-                OutboxStatus.read(database(sources.outboxDatabase()), sources.outbox()),
-                errors);
+        var outbox = orNull("outbox status", DATABASE, outboxOn(this::database).status(), errors);
         var dead = orNull("dead letter count", DATABASE, counted.count(), errors);
         var consumers = Futures.each(sources.consumers(), consumer -> orNull(
-                        consumer.name() + " lag", "The broker", sources.broker().lag(consumer.subscription()), errors)
+                        consumer.name() + " lag", BROKER, sources.broker().lag(consumer.subscription()), errors)
                 .map(lag -> new Status.Reading(
                         consumer.name(),
                         consumer.subscription().topic(),
@@ -124,7 +131,7 @@ public final class Operations {
                         sources.cluster().members(),
                         sources.cluster().isListed(),
                         sources.instances().counts(),
-                        List.copyOf(errors)));
+                        errors.stream().sorted(Troubles.WORST_FIRST).toList()));
     }
 
     /** In Prometheus' text format. */
@@ -171,8 +178,25 @@ public final class Operations {
     }
 
     private Future<Void> outboxReady() {
-        return Futures.within(
-                PATIENCE, "The database", database(sources.outboxDatabase()).checkWritable());
+        var stopsPollers = sources.troubles().current().stream()
+                .filter(error -> error.subject().startsWith(PollerVerticle.KIND)
+                        && (error.kind().isOfTheDatabase() || error.kind() == ErrorKind.BUG))
+                .findFirst();
+        return stopsPollers.isPresent()
+                ? failedFuture(
+                        new Outage(stopsPollers.get().kind(), stopsPollers.get().error()))
+                : Futures.within(
+                        PATIENCE,
+                        "The database",
+                        database(sources.outboxDatabase()).checkWritable());
+    }
+
+    private OutboxStore outboxOn(Function<DatabaseUrl, Database> pool) {
+        return new MySqlOutboxStore(pool.apply(sources.outboxDatabase()), sources.outbox());
+    }
+
+    private Database slowPool(DatabaseUrl url) {
+        return slowPools.computeIfAbsent(url, ignored -> new Database(vertx, url, CONNECTIONS));
     }
 
     private DeadLetters deadLettersIn(Function<DatabaseUrl, Database> pool) {
@@ -189,10 +213,10 @@ public final class Operations {
     }
 
     private static <T> Future<T> orNull(
-            String subject, String server, Future<T> figure, List<Troubles.Trouble> errors) {
-        return Futures.within(PATIENCE, server, figure)
-                .onFailure(
-                        failure -> errors.add(new Troubles.Trouble(subject, Troubles.describe(failure), Times.now())))
+            String subject, Server server, Future<T> figure, List<Troubles.Trouble> errors) {
+        return Futures.within(PATIENCE, server.name(), server.silence(), figure)
+                .onFailure(failure -> errors.add(
+                        new Troubles.Trouble(subject, ErrorKind.of(failure), Troubles.describe(failure), Times.now())))
                 .otherwiseEmpty();
     }
 }

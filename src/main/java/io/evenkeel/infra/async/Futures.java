@@ -52,10 +52,14 @@ public final class Futures {
 
     /** Gives up on {@code future} with an outage that names {@code who} did not answer. */
     public static <T> Future<T> within(Duration limit, String who, Future<T> future) {
+        return within(limit, who, ErrorKind.OTHER, future);
+    }
+
+    public static <T> Future<T> within(Duration limit, String who, ErrorKind kind, Future<T> future) {
         return future.timeout(limit.toMillis(), TimeUnit.MILLISECONDS)
                 .recover(failure -> failedFuture(
                         failure instanceof TimeoutException
-                                ? new Outage(who + " did not answer within " + limit.toMillis() + " ms")
+                                ? new Outage(kind, who + " did not answer within " + limit.toMillis() + " ms")
                                 : failure));
     }
 

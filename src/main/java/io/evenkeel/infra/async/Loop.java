@@ -6,49 +6,51 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Duration;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a step again and again on one context, never two at once. Each step says how long to rest after it. A step that
  * fails is reported and repeated with back-off, so nothing that runs in a loop needs retries of its own.
  */
 public final class Loop {
-    private static final long FIRST_RETRY_MILLIS = 20;
-    private static final long LAST_RETRY_MILLIS = 1_000;
-    private static final long NO_TIMER = -1;
-
-    private final Context context;
+    private final Scheduler scheduler;
     private final Troubles troubles;
     private final String subject;
     private final Supplier<Future<Duration>> step;
+    private final Backoff backoff;
     private final Promise<Void> ended = Promise.promise();
-    private long timer = NO_TIMER;
-    private long retryMillis;
+    private Scheduler.@Nullable Timer timer;
     private boolean woken;
     private boolean stopping;
 
     public Loop(Context context, Troubles troubles, String subject, Supplier<Future<Duration>> step) {
-        this.context = context;
+        this(Scheduler.of(context), troubles, subject, step);
+    }
+
+    public Loop(Scheduler scheduler, Troubles troubles, String subject, Supplier<Future<Duration>> step) {
+        this.scheduler = scheduler;
         this.troubles = troubles;
         this.subject = subject;
         this.step = step;
+        this.backoff = new Backoff(scheduler);
     }
 
     public Loop start() {
-        context.runOnContext(ignored -> run());
+        scheduler.execute(this::run);
         return this;
     }
 
     /** Cuts the current or next rest short, unless it is a back-off. Call it on the loop's context. */
     public void wake() {
         woken = true;
-        if (retryMillis == 0) {
+        if (!backoff.isFailing()) {
             endRest();
         }
     }
 
     /** Completes once the step in flight has ended. */
     public Future<Void> stop() {
-        context.runOnContext(ignored -> {
+        scheduler.execute(() -> {
             stopping = true;
             endRest();
         });
@@ -56,40 +58,39 @@ public final class Loop {
     }
 
     private void endRest() {
-        if (timer != NO_TIMER && context.owner().cancelTimer(timer)) {
+        if (timer != null && timer.cancel()) {
             run();
         }
     }
 
     private void run() {
-        timer = NO_TIMER;
+        timer = null;
         woken = false;
         if (stopping) {
             troubles.forget(subject);
             ended.tryComplete();
             return;
         }
-        Futures.attempt(step).onComplete(result -> context.runOnContext(ignored -> rest(restAfter(result))));
+        Futures.attempt(step).onComplete(result -> scheduler.execute(() -> rest(restAfter(result))));
     }
 
-    private long restAfter(AsyncResult<Duration> result) {
+    private Duration restAfter(AsyncResult<Duration> result) {
         if (result.failed()) {
             troubles.report(subject, result.cause());
-            retryMillis = Math.min(Math.max(FIRST_RETRY_MILLIS, retryMillis * 2), LAST_RETRY_MILLIS);
-            return retryMillis;
+            return backoff.failed();
         }
-        if (retryMillis > 0) {
+        if (backoff.isFailing()) {
             troubles.clear(subject);
-            retryMillis = 0;
+            backoff.succeeded();
         }
-        return woken ? 0 : result.result().toMillis();
+        return woken ? Duration.ZERO : result.result();
     }
 
-    private void rest(long millis) {
-        if (millis == 0 || stopping) {
+    private void rest(Duration length) {
+        if (length.isZero() || stopping) {
             run();
         } else {
-            timer = context.owner().setTimer(millis, ignored -> run());
+            timer = scheduler.schedule(length, this::run);
         }
     }
 }

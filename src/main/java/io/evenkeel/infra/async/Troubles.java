@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,12 +17,23 @@ import org.slf4j.LoggerFactory;
 
 /** What is going wrong on this node right now, by subject. It feeds the status, and keeps an outage from flooding the log. */
 public final class Troubles {
-    public record Trouble(String subject, String error, Instant since) {}
+    public record Trouble(String subject, ErrorKind kind, String error, Instant since) {
+        /** A node of release 0.2 names no kind. */
+        public Trouble {
+            kind = requireNonNullElse(kind, ErrorKind.OTHER);
+        }
+    }
+
+    public static final Comparator<Trouble> WORST_FIRST =
+            Comparator.comparing(Trouble::kind).thenComparing(Trouble::subject);
 
     private record Entry(Trouble trouble, Instant logAfter, boolean lasting, boolean logged) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Troubles.class);
+
+    /** Beyond this, only the database's errors and bugs are taken in. Those have few subjects, and topics may have any number. */
     private static final int MAX_SUBJECTS = 1_000;
+
     private static final int MAX_CAUSES = 8;
 
     /** An outage shorter than this, such as a leader election, is not worth a line. */
@@ -35,24 +47,28 @@ public final class Troubles {
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
     private volatile @Nullable Trouble last;
     private Instant warningsSince = Instant.EPOCH;
-    private int warnings;
+
+    /** Counted by kind, so that a thousand missing topics cannot keep the database's error out of the log. */
+    private final Map<ErrorKind, Integer> warnings = new EnumMap<>(ErrorKind.class);
 
     public synchronized void report(String subject, Throwable cause) {
         var now = Instant.now();
+        var kind = ErrorKind.of(cause);
         var known = entries.get(subject);
         if (known == null) {
-            if (entries.size() >= MAX_SUBJECTS) {
+            if (entries.size() >= MAX_SUBJECTS && !kind.isOfTheDatabase() && kind != ErrorKind.BUG) {
                 return;
             }
             known = new Entry(
-                    new Trouble(subject, "", now), cause instanceof Outage ? now.plus(BLIP) : now, false, false);
+                    new Trouble(subject, kind, "", now), cause instanceof Outage ? now.plus(BLIP) : now, false, false);
         }
-        var trouble = new Trouble(subject, describe(cause), known.trouble().since());
+        var trouble =
+                new Trouble(subject, kind, describe(cause), known.trouble().since());
         var entry = now.isBefore(known.logAfter())
                 ? new Entry(trouble, known.logAfter(), known.lasting(), known.logged())
                 : new Entry(trouble, now.plus(REMINDER), true, log(trouble, cause, now) || known.logged());
         entries.put(subject, entry);
-        if (entry.lasting()) {
+        if (entry.lasting() && !isOutranked(trouble)) {
             last = trouble;
         }
     }
@@ -65,7 +81,7 @@ public final class Troubles {
     }
 
     /** For a subject that has stopped, which is not to say that it works. */
-    void forget(String subject) {
+    public void forget(String subject) {
         entries.remove(subject);
     }
 
@@ -73,10 +89,7 @@ public final class Troubles {
     public List<Trouble> current() {
         var now = Instant.now();
         entries.values().removeIf(entry -> entry.logAfter().plus(REMINDER).isBefore(now));
-        return entries.values().stream()
-                .map(Entry::trouble)
-                .sorted(Comparator.comparing(Trouble::subject))
-                .toList();
+        return entries.values().stream().map(Entry::trouble).sorted(WORST_FIRST).toList();
     }
 
     /** The last that was more than a blip, even if it is over. */
@@ -101,6 +114,15 @@ public final class Troubles {
         return line.toString();
     }
 
+    /** A topic's error does not take the place of a wider one that still lasts. */
+    private boolean isOutranked(Trouble trouble) {
+        var earlier = last;
+        return earlier != null
+                && trouble.kind().isOfOneTopic()
+                && !earlier.kind().isOfOneTopic()
+                && entries.containsKey(earlier.subject());
+    }
+
     /** Returns whether the trouble got a line. Anything but an outage is a bug, and always gets one. */
     private boolean log(Trouble trouble, Throwable cause, Instant now) {
         if (!(cause instanceof Outage)) {
@@ -109,13 +131,14 @@ public final class Troubles {
         }
         if (now.isAfter(warningsSince.plus(REMINDER))) {
             warningsSince = now;
-            warnings = 0;
+            warnings.clear();
         }
-        if (++warnings <= WARNINGS_PER_REMINDER) {
+        int count = warnings.merge(trouble.kind(), 1, Integer::sum);
+        if (count <= WARNINGS_PER_REMINDER) {
             LOG.warn("{} is waiting. {}", trouble.subject(), trouble.error());
-        } else if (warnings == WARNINGS_PER_REMINDER + 1) {
+        } else if (count == WARNINGS_PER_REMINDER + 1) {
             LOG.warn("More is waiting; /admin/status lists it all");
         }
-        return warnings <= WARNINGS_PER_REMINDER;
+        return count <= WARNINGS_PER_REMINDER;
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -20,6 +21,8 @@ import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** Records to and from JSON. Reading ignores fields it does not know, so that a later release may add some. */
 public final class Json {
@@ -88,6 +91,32 @@ public final class Json {
     public static JsonNode tree(Buffer json) {
         try {
             return TREES.readTree(json.getBytes());
+        } catch (IOException e) {
+            throw Unreadable.of(e);
+        }
+    }
+
+    /** An object's fields that are not null. A string gives its text, and any other value its JSON exactly as it was written. */
+    public static Map<String, String> fieldsAsText(String json) {
+        try (var in = TREES.createParser(json)) {
+            if (in.nextToken() != JsonToken.START_OBJECT) {
+                throw new Unreadable("It does not start with {");
+            }
+            var fields = new LinkedHashMap<String, String>();
+            for (var name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
+                var value = in.nextToken();
+                if (value.isStructStart()) {
+                    int start = (int) in.currentTokenLocation().getCharOffset();
+                    int end = (int) in.skipChildren().currentLocation().getCharOffset();
+                    fields.put(name, json.substring(start, end));
+                } else if (value != JsonToken.VALUE_NULL) {
+                    fields.put(name, in.getText());
+                }
+            }
+            if (in.nextToken() != null) {
+                throw new Unreadable("More follows its closing }");
+            }
+            return fields;
         } catch (IOException e) {
             throw Unreadable.of(e);
         }

@@ -1,53 +1,64 @@
 package io.evenkeel.pattern.lease;
 
-import static io.vertx.core.Future.failedFuture;
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.evenkeel.infra.async.Outage;
-import io.evenkeel.infra.db.Database;
-import io.evenkeel.infra.db.Transaction;
-import io.evenkeel.pattern.lease.LeaseStore.Lease;
+import io.evenkeel.infra.async.Deadline;
+import io.evenkeel.infra.async.Scheduler;
+import io.evenkeel.pattern.lease.LeaseStore.Shard;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.mysqlclient.MySQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One member's leases. It renews them on a beat of its own, so a slow batch loses none, and hands over between batches. */
+/**
+ * One member's side of the leases. A heartbeat renews them, apart from the work, so slow work loses none. When the member's share changes,
+ * its lease becomes outdated. The member finishes its work and calls {@link #use}; the next heartbeat then brings a new lease.
+ */
 public final class Leases {
-    private static final Duration TERM = Duration.ofSeconds(8);
-    private static final Duration BEAT = Duration.ofMillis(400);
-    /** A lease that has missed this much of its renewals is probably a dead node's. */
+    public static final Duration TERM = Duration.ofSeconds(8);
+    private static final Duration HEARTBEAT = Duration.ofMillis(400);
+    /** A lease that has not been renewed for this long is probably a dead node's. */
     private static final Duration STALE = Duration.ofMillis(1_500);
 
-    private static final int NULL_NOT_ALLOWED = 1048;
-
-    private final Database database;
     private final LeaseStore store;
+    private final Scheduler clock;
     private final int shards;
-    private final String owner;
+    private final String member;
+    private final Lease none;
     private final Promise<Void> settled = Promise.promise();
     private Set<Integer> share = Set.of();
-    private Set<Integer> held = Set.of();
-    private Set<Integer> inUse = Set.of();
-    private long renewedAt;
+    private Map<Integer, Long> held = Map.of();
+    private Lease lease;
+    private Deadline expiry;
+    private Deadline yielding;
     private boolean alone;
-    private long asideUntil = System.nanoTime();
 
-    /** Leases on the shards 0 to {@code shards - 1} in the tables of {@code name}, for a member on the node {@code node}. */
-    public Leases(Database database, String name, int shards, String node) {
-        this.database = database;
-        this.store = new LeaseStore(database, name);
+    /** Leases on the shards 0 to {@code shards - 1}. No two members may have the same name. */
+    public Leases(LeaseStore store, Scheduler clock, int shards, String member) {
+        this.store = store;
+        this.clock = clock;
         this.shards = shards;
-        this.owner = node + "/" + UUID.randomUUID().toString().substring(0, 8);
+        this.member = member;
+        this.none = new Lease(member, Map.of());
+        this.lease = none;
+        this.expiry = clock.deadline(Duration.ZERO);
+        this.yielding = expiry;
     }
 
-    /** Every n-th shard. Members that see the same list agree without a word. */
+    /** A name for a new member on the node. */
+    public static String memberOn(String node) {
+        return node + "/" + UUID.randomUUID().toString().substring(0, 8);
+    }
+
+    /** Every n-th shard. Members that see the same list compute the same shares. */
     static Set<Integer> shareOf(String member, List<String> members, int shards) {
         return IntStream.range(0, shards)
                 .filter(shard -> !members.isEmpty()
@@ -56,32 +67,30 @@ public final class Leases {
                 .collect(toSet());
     }
 
-    /** One beat, to be run in a {@link Loop}. */
-    public Future<Duration> beat() {
-        long started = System.nanoTime();
-        if (standsAside()) {
-            return release().map(Duration.ofNanos(asideUntil - started));
+    /** One heartbeat, to be run in a loop. Returns the time until the next. */
+    public Future<Duration> heartbeat() {
+        if (!yielding.hasPassed()) {
+            return release().map(yielding.left());
         }
-        return store.attend(owner, TERM)
-                .compose(members -> {
-                    alone = members.size() == 1;
-                    share = shareOf(owner, members, shards);
-                    var wanted = Stream.concat(share.stream(), inUse.stream()).collect(toSet());
-                    // What is about to be given up must not be used, even if the answer gets lost.
-                    held = held.stream().filter(wanted::contains).collect(toSet());
-                    return store.hold(owner, wanted, TERM);
-                })
-                .map(leases -> {
-                    held = leases.stream()
-                            .filter(lease -> owner.equals(lease.owner()))
-                            .map(Lease::shard)
-                            .collect(toSet());
-                    renewedAt = started;
-                    if (leases.stream().allMatch(lease -> lease.left().compareTo(TERM.minus(STALE)) > 0)) {
-                        settled.tryComplete();
-                    }
-                    return BEAT;
-                });
+        var renewedUntil = clock.deadline(TERM);
+        return store.heartbeat(member, TERM).compose(members -> {
+            alone = members.size() == 1;
+            share = shareOf(member, members, shards);
+            boolean needsLease = lease.isEmpty();
+            var wanted = Stream.concat(share.stream(), lease.shards().stream()).collect(toSet());
+            return store.hold(member, wanted, needsLease, TERM)
+                    .compose(all -> {
+                        held = all.stream()
+                                .filter(shard -> member.equals(shard.holder()))
+                                .collect(toMap(Shard::shard, Shard::epoch));
+                        expiry = renewedUntil;
+                        if (needsLease) {
+                            lease = new Lease(member, usable());
+                        }
+                        return checkAllOwned(all);
+                    })
+                    .map(HEARTBEAT);
+        });
     }
 
     /** Completes once every shard has a living owner. */
@@ -89,61 +98,62 @@ public final class Leases {
         return settled.future();
     }
 
-    /** The shards to work on now. They are kept until the next call, even if they become another's share. */
-    public Set<Integer> use() {
-        inUse = usable();
-        return inUse;
+    /** The lease to work under, which may be empty. An outdated lease ends with this call, so finish the work under it first. */
+    public Lease use() {
+        if (isOutdated()) {
+            lease = none;
+        }
+        return lease;
     }
 
-    /** Those of the last {@link #use}. */
-    public Set<Integer> inUse() {
-        return inUse;
+    /** Ends the lease, though it may not be outdated. */
+    public void endLease() {
+        lease = none;
     }
 
-    /** Whether {@link #use} would give other shards now. */
-    public boolean areChanging() {
-        return !usable().equals(inUse);
+    /** Whether the lease has other shards or epochs than this member should work with now. */
+    public boolean isOutdated() {
+        return !lease.isEmpty() && !usable().equals(lease.epochs());
     }
 
-    /** False once the leases have run out by this node's clock, as when it wakes from a freeze. */
-    public boolean mayHold() {
-        return !held.isEmpty() && !standsAside() && System.nanoTime() - renewedAt < TERM.toNanos();
+    /** False once a shard is known to be lost, or the lease has run out by this node's clock, as when the node wakes from a freeze. */
+    public boolean stillHolds(Lease earlier) {
+        return isRenewed() && held.entrySet().containsAll(earlier.epochs().entrySet());
     }
 
-    /** Commits the writes only if the shards in use are still this member's. */
-    public Future<Void> whileHeld(Consumer<Transaction> writes) {
-        var fence = store.fence(owner, inUse);
-        return database.write(transaction -> {
-                    transaction.write(fence);
-                    writes.accept(transaction);
-                })
-                .recover(failure -> failedFuture(
-                        failure instanceof MySQLException error && error.getErrorCode() == NULL_NOT_ALLOWED
-                                ? new Outage("A lease ran out during a batch")
-                                : failure));
-    }
-
-    /** Lets the other members, if there are any, have everything for a term. It is for a member that gets nothing done. */
-    public void standAside() {
+    /** Leaves all shards to the other members, if there are any, for one term. It is for a member that gets nothing done. */
+    public void yieldShards() {
         if (!alone) {
-            asideUntil = System.nanoTime() + TERM.toNanos();
+            yielding = clock.deadline(TERM);
         }
     }
 
-    /** Hands everything over at once. If the database is away, the leases just run out. */
+    /** Hands everything over at once. If the database is unavailable, the leases just run out. */
     public Future<Void> release() {
-        held = Set.of();
-        return store.leave(owner)
-                .compose(ignored -> store.hold(owner, Set.of(), TERM))
+        held = Map.of();
+        return store.leave(member)
+                .compose(ignored -> store.hold(member, Set.of(), false, TERM))
                 .<Void>mapEmpty()
                 .otherwiseEmpty();
     }
 
-    private boolean standsAside() {
-        return System.nanoTime() - asideUntil < 0;
+    private Future<Void> checkAllOwned(List<Shard> all) {
+        if (all.size() < shards) {
+            return store.addMissing(shards);
+        }
+        if (all.stream().allMatch(shard -> shard.left().compareTo(TERM.minus(STALE)) > 0)) {
+            settled.tryComplete();
+        }
+        return succeededFuture();
     }
 
-    private Set<Integer> usable() {
-        return mayHold() ? held.stream().filter(share::contains).collect(toSet()) : Set.of();
+    private boolean isRenewed() {
+        return yielding.hasPassed() && !expiry.hasPassed();
+    }
+
+    private Map<Integer, Long> usable() {
+        var usable = new HashMap<>(isRenewed() ? held : Map.of());
+        usable.keySet().retainAll(share);
+        return usable;
     }
 }

@@ -21,7 +21,7 @@ import java.util.Set;
 /** An outbox table, as a writer sees it. */
 public record Outbox(String table) {
     public static final int SHARDS = 16;
-    static final String NUDGE = "outbox.nudge";
+    static final String WAKE_POLLERS = "outbox.wake-pollers";
 
     /** Adds messages to the caller's transaction. Lock the business row first, or two writers of one key have no order. */
     public void add(Transaction transaction, List<Message> messages) {
@@ -42,9 +42,9 @@ public record Outbox(String table) {
                                         message.payload()))));
     }
 
-    /** Tells this node's pollers that there is something to send, so that they need not wait for their next look. */
-    public void nudge(Vertx vertx) {
-        vertx.eventBus().publish(NUDGE, null);
+    /** Tells this node's pollers that there is something to send, so that they need not wait for their next poll. */
+    public void wakePollers(Vertx vertx) {
+        vertx.eventBus().publish(WAKE_POLLERS, null);
     }
 
     /** A time before which every message that was written has been sent or parked, give or take a slow commit. */
@@ -85,24 +85,24 @@ public record Outbox(String table) {
         return barrier(Barrier.IS_NEEDED);
     }
 
-    /** It moves the time of a member that has long expired, and so holds up no poller. */
-    Barrier barrier(Sql when) {
+    /** Updates a dummy row that no poller uses, so that the commit forces a log flush without taking a lock that matters. */
+    public Barrier barrier(Sql when) {
         return new Barrier(Sql.of(
                 "INSERT INTO ? (owner, expires_at) SELECT '', '2000-01-01' FROM DUAL WHERE ? ON DUPLICATE KEY UPDATE expires_at = expires_at + INTERVAL 1 MICROSECOND",
                 Sql.name(table + "_members"),
                 when));
     }
 
-    Sql name() {
+    public Sql name() {
         return Sql.name(table);
     }
 
-    Sql parked() {
+    public Sql parked() {
         return Sql.name(table + "_parked");
     }
 
     /** The table, narrowed to the partitions of some shards. */
-    Sql partitions(Collection<Integer> shards) {
+    public Sql partitions(Collection<Integer> shards) {
         return Sql.of(
                 "? PARTITION (?)",
                 name(),

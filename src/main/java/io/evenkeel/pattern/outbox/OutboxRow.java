@@ -1,29 +1,22 @@
 package io.evenkeel.pattern.outbox;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import io.evenkeel.infra.async.Refusal;
-import io.evenkeel.infra.data.Json;
 import io.evenkeel.infra.data.Utf8;
 import io.evenkeel.infra.destination.Message;
 import io.vertx.core.buffer.Buffer;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row of the outbox, as its writer left it.
+ * A row of the outbox or of the parked table, as its writer left it.
  *
  * @param attempts how often the message has been refused
  */
-record OutboxRow(
-        long id,
-        int shard,
-        long fingerprint,
+public record OutboxRow(
+        RowId id,
         int attempts,
-        Lane lane,
+        OrderingKey key,
         Buffer messageId,
         Buffer type,
         Buffer contentType,
@@ -31,40 +24,26 @@ record OutboxRow(
         @Nullable Buffer headers,
         Buffer payload) {
 
-    String topic() {
-        return lane.topic().toString(UTF_8);
-    }
+    /** Added to each row's size for the objects that hold it, so that one limit in bytes also bounds the number of small rows. */
+    private static final int OVERHEAD_BYTES = 300;
 
-    /** Throws a {@link Refusal} if the row cannot be a message. */
+    /** Throws a {@link Refusal} that names the cause if the row cannot be a message. */
     Message message() {
+        if (type.length() == 0) {
+            throw Refusal.invalid("The type column is empty");
+        }
         return new Message(
-                Utf8.strictly("topic", lane.topic()),
-                lane.key(),
+                Utf8.strictly("topic", key.topic()),
+                key.key(),
                 Utf8.strictly("message_id", messageId),
                 Utf8.strictly("type", type),
                 createdAt,
-                Utf8.strictly("content_type", contentType),
-                headers == null ? Map.of() : parse(headers),
+                contentType.length() == 0 ? "application/json" : Utf8.strictly("content_type", contentType),
+                headers == null ? Map.of() : HeadersColumn.parse(headers),
                 payload);
     }
 
-    private static Map<String, String> parse(Buffer headers) {
-        JsonNode object;
-        try {
-            object = Json.tree(headers);
-        } catch (Json.Unreadable e) {
-            throw Refusal.invalid("The headers column is not JSON: " + e.getMessage());
-        }
-        if (!object.isObject() && !object.isNull()) {
-            throw Refusal.invalid("The headers column is not a JSON object");
-        }
-        var parsed = new LinkedHashMap<String, String>();
-        for (var header : object.properties()) {
-            var value = header.getValue();
-            if (!value.isNull()) {
-                parsed.put(header.getKey(), value.isTextual() ? value.textValue() : value.toString());
-            }
-        }
-        return parsed;
+    int bytes() {
+        return OVERHEAD_BYTES + payload.length() + (headers == null ? 0 : headers.length());
     }
 }

@@ -1,159 +1,148 @@
 package io.evenkeel.pattern.outbox;
 
-import static io.vertx.core.Future.failedFuture;
+import static io.evenkeel.pattern.outbox.WorkerContext.BUSY_REST;
 import static io.vertx.core.Future.succeededFuture;
 
-import io.evenkeel.infra.async.Outage;
-import io.evenkeel.infra.async.Troubles;
-import io.evenkeel.infra.data.Times;
-import io.evenkeel.infra.db.Database;
-import io.evenkeel.pattern.lease.Leases;
-import io.micrometer.core.instrument.Timer;
+import io.evenkeel.infra.async.Loop;
+import io.evenkeel.pattern.outbox.OutboxStore.Scan;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
 
 /**
- * Takes one batch at a time from the leased shards to the broker. No lock is held while it sends, and a row has no
- * "sending" state: whatever a crash interrupts is still in the outbox, and is sent again.
+ * Reads the outbox, sends, and deletes what was acknowledged. It never waits for a key in trouble: it parks that key's rows for the
+ * {@link Retrier}, and reads on. No lock is held while it sends, and a row has no "sending" state, so whatever a crash interrupts is sent again.
+ *
+ * <p>Each step collects the answers, parks, and then scans. Parking and scanning never overlap, so a scan always knows which keys are parked.
  */
 final class Poller {
-    private static final Duration RELEASE_INTERVAL = Duration.ofMillis(100);
-    private static final Duration STALL = Duration.ofSeconds(5);
+    private static final Duration DELETE_DELAY = Duration.ofMillis(50);
+    private static final Duration UNAVAILABLE_RETRY = Duration.ofMillis(250);
 
-    private final Outbox outbox;
+    /** After a scan that took all there was, a new one is of little use before the answers have come. */
+    private static final Duration ANSWER_WAIT = Duration.ofMillis(20);
+
+    private static final int PROBE_ROWS = 256;
+
+    private final WorkerContext context;
     private final Polling polling;
-    private final Leases leases;
-    private final Scanner scanner;
-    private final Parking parking;
-    private final TopicHealth topics;
-    private final Waves waves;
-    private final Sweeper sweeper;
-    private final Timer delivered;
-    private long nextRelease = System.nanoTime();
-    private long lastProgress = System.nanoTime();
-    private boolean anyParked;
-    private long idleLooks;
+    private final Retrier retrier;
+    private final OrderedSender sender;
+    private final PendingParking parking;
+    private final BackgroundWriter<RowIds> deleter;
+    private final Loop loop;
+    private long emptyPolls;
     private boolean pacing;
+    private boolean waitingForRoom;
 
-    Poller(
-            Database database,
-            Outbox outbox,
-            Polling polling,
-            Leases leases,
-            Troubles troubles,
-            Timer delivered,
-            Waves waves) {
-        this.outbox = outbox;
-        this.delivered = delivered;
-        this.polling = polling;
-        this.leases = leases;
-        this.scanner = new Scanner(database, outbox);
-        this.parking = new Parking(database, outbox);
-        this.topics = new TopicHealth(troubles);
-        this.sweeper = new Sweeper(outbox, leases);
-        this.waves = waves;
+    Poller(WorkerContext context, Retrier retrier) {
+        this.context = context;
+        this.polling = context.setup().polling();
+        this.retrier = retrier;
+        this.sender = new OrderedSender(context, this::wakeIfWaitingForRoom);
+        this.parking = new PendingParking(context, retrier::wakeFor);
+        this.deleter = new BackgroundWriter<>(
+                context,
+                "deleting",
+                DELETE_DELAY,
+                sent -> context.store().delete(context.lease(), RowIds.union(sent)),
+                this::wakeIfWaitingForRoom);
+        this.loop = context.loop("", this::step).start();
     }
 
-    /** One batch, to be run in a {@link Loop}. */
-    Future<Duration> step() {
-        return leases.areChanging()
-                ? sweeper.finish().compose(ignored -> look(leases.use()))
-                : sweeper.keepUp().compose(ignored -> look(leases.inUse()));
-    }
-
-    /** Whether a writer's nudge should cut the rest short. */
-    boolean takesNudges() {
-        return !pacing;
-    }
-
-    /** Deletes what has been sent. Call it after the last step. */
-    Future<Void> finish() {
-        return sweeper.finish();
-    }
-
-    private Future<Duration> look(Set<Integer> shards) {
-        if (shards.isEmpty()) {
-            return succeededFuture(polling.interval());
+    /** For when a writer has committed rows. */
+    void wake() {
+        if (!pacing && !waitingForRoom) {
+            loop.wake();
         }
-        if (polling.restAfter(idleLooks).equals(polling.interval())) {
-            return scanner.hasWork(shards).compose(any -> any ? batch(shards) : succeededFuture(polling.interval()));
-        }
-        return batch(shards);
     }
 
-    private Future<Duration> batch(Set<Integer> shards) {
-        return releaseParked(shards)
-                .compose(ignored -> scanner.scan(shards, sweeper.unsent()))
-                .onFailure(ignored -> sweeper.forget())
-                .compose(batch -> {
-                    anyParked = batch.anyParked();
-                    pacing = false;
-                    if (batch.rows().isEmpty()) {
-                        return succeededFuture(polling.restAfter(++idleLooks));
-                    }
-                    if (idleLooks > 0) {
-                        lastProgress = System.nanoTime();
-                    }
-                    idleLooks = 0;
-
-                    var rest = batch.full()
-                            ? Duration.ZERO
-                            : polling.restAfterRows(batch.rows().size());
-                    pacing = !rest.isZero();
-                    return deliver(batch.rows()).map(done -> done < batch.rows().size() ? Duration.ZERO : rest);
-                });
-    }
-
-    private Future<Void> releaseParked(Set<Integer> shards) {
-        if (!anyParked || System.nanoTime() - nextRelease < 0) {
-            return succeededFuture();
-        }
-        return parking.due(shards, topics::isAway).compose(due -> {
-            if (due.isEmpty()) {
-                nextRelease = System.nanoTime() + RELEASE_INTERVAL.toNanos();
-                return succeededFuture();
-            }
-            return leases.whileHeld(transaction -> parking.release(transaction, due));
+    /** Waits a little for the sends in flight, and deletes what was acknowledged. All other rows stay in the outbox. */
+    Future<Void> stop() {
+        return loop.stop().compose(ignored -> sender.close()).compose(ignored -> {
+            collect();
+            parking.close();
+            return deleter.close();
         });
     }
 
-    /** Returns how many of the rows have left the outbox. */
-    private Future<Integer> deliver(List<OutboxRow> rows) {
-        return (anyParked ? parking.firstParked(rows) : succeededFuture(Map.<Lane, Long>of()))
-                .map(firstParked -> new Settlement(rows, firstParked, topics::isAway, polling.firstRetry()))
-                .compose(settlement -> waves.send(settlement.sendable()).compose(ignored -> settle(settlement)));
+    private Future<Duration> step() {
+        collect();
+        return parking.write().compose(ignored -> {
+            pacing = false;
+            waitingForRoom = !sender.wantsRows() || deleter.isFull() || parking.isFull();
+            return waitingForRoom ? succeededFuture(BUSY_REST) : poll();
+        });
     }
 
-    private Future<Integer> settle(Settlement settlement) {
-        settlement.conclude();
-        topics.observe(settlement.sendable());
-        long now = Times.micros(Times.now());
-        settlement
-                .sent()
-                .forEach(row ->
-                        delivered.record(Math.max(0, now - Times.micros(row.createdAt())), TimeUnit.MICROSECONDS));
-        var leaving = settlement.leaving();
-        scanner.adjustTo(leaving.size());
-        if (leaving.isEmpty()) {
-            // Perhaps it is only this node that cannot reach the broker.
-            if (System.nanoTime() - lastProgress > STALL.toNanos()) {
-                leases.standAside();
+    private void collect() {
+        var outcome = sender.collect();
+        outcome.sent().forEach(rows -> deleter.add(RowIds.ofOneRead(rows), rows.size()));
+        for (var key : outcome.stopped()) {
+            key.stop()
+                    .reasonFor(key.rows().get(0), polling.firstRetry(), UNAVAILABLE_RETRY)
+                    .ifPresent(reason -> key.rows().forEach(row -> parking.add(row, reason)));
+        }
+    }
+
+    private Future<Duration> poll() {
+        if (!isIdle() || !polling.restAfter(emptyPolls).equals(polling.interval())) {
+            return scan();
+        }
+        return context.store()
+                .hasRows(context.lease().shards())
+                .compose(any -> any ? scan() : succeededFuture(polling.interval()));
+    }
+
+    private Future<Duration> scan() {
+        var skip = new ArrayList<>(sender.ids());
+        skip.addAll(deleter.unwritten());
+        skip.add(parking.ids());
+        int maxRows = context.health().isDown() ? PROBE_ROWS : Integer.MAX_VALUE;
+        return context.store()
+                .scan(context.lease().shards(), RowIds.union(skip), maxRows)
+                .compose(scan -> scan.rows().isEmpty() ? succeededFuture(restAfterNothing()) : dispatch(scan));
+    }
+
+    private Future<Duration> dispatch(Scan scan) {
+        emptyPolls = 0;
+        var answered = sender.send(parkWhatMustWait(scan));
+        if (scan.full()) {
+            return succeededFuture(Duration.ZERO);
+        }
+        var rest = polling.restAfterRows(scan.rows().size());
+        pacing = !rest.isZero();
+        return context.scheduler().awaitAtMost(ANSWER_WAIT, answered).map(rest);
+    }
+
+    /** Returns the other rows. */
+    private List<OutboxRow> parkWhatMustWait(Scan scan) {
+        var sendable = new ArrayList<OutboxRow>(scan.rows().size());
+        for (var row : scan.rows()) {
+            var key = row.key();
+            boolean behind = parking.has(key) || scan.parkedKeys().contains(key) || retrier.has(key);
+            if ((behind || context.health().isUnavailable(key.topic())) && !sender.has(key)) {
+                parking.add(row, behind ? ParkReason.BEHIND : ParkReason.READY);
+            } else {
+                sendable.add(row);
             }
-            return failedFuture(new Outage(settlement.sendable().get(0).last().error()));
         }
-        lastProgress = System.nanoTime();
-        if (settlement.parked().isEmpty() && settlement.unblocked().isEmpty()) {
-            return sweeper.add(leaving).map(leaving.size());
+        return sendable;
+    }
+
+    private Duration restAfterNothing() {
+        var rest = polling.restAfter(++emptyPolls);
+        return isIdle() || rest.compareTo(BUSY_REST) < 0 ? rest : BUSY_REST;
+    }
+
+    private boolean isIdle() {
+        return sender.isEmpty() && parking.isEmpty();
+    }
+
+    private void wakeIfWaitingForRoom() {
+        if (waitingForRoom) {
+            loop.wake();
         }
-        return leases.whileHeld(transaction -> {
-                    settlement.parked().forEach((wait, rows) -> parking.park(transaction, wait, rows));
-                    RowIds.of(leaving).deletions(outbox).forEach(transaction::write);
-                    parking.unblock(transaction, settlement.unblocked());
-                })
-                .map(leaving.size());
     }
 }

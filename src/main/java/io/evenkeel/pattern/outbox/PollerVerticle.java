@@ -1,70 +1,84 @@
 package io.evenkeel.pattern.outbox;
 
 import io.evenkeel.infra.async.OrderlyVerticle;
+import io.evenkeel.infra.async.Scheduler;
 import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.data.Times;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.metrics.Meters;
 import io.evenkeel.infra.metrics.Metric;
 import io.evenkeel.pattern.lease.Leases;
+import io.evenkeel.pattern.lease.MySqlLeaseStore;
+import io.evenkeel.pattern.outbox.mysql.MySqlOutboxStore;
+import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 
-/** Runs one poller, as a worker with a pool of its own, so that no backlog can starve the API. */
+/** Runs one {@link ShardOwner} on the real database and broker. It is a worker with a pool of its own, so that no backlog can starve the API. */
 public final class PollerVerticle extends OrderlyVerticle {
     public static final String KIND = "outbox-poller";
     public static final Metric DELIVERED =
             Metric.ofNode("outbox.delivery", "Time from a row's insert until the broker has acknowledged it");
-    /** For the batch, the sweep, the leases and the purge. */
-    private static final int CONNECTIONS = 4;
+
+    /** The poller and the retrier each read and write at once. One more is for the leases, and one for housekeeping. */
+    private static final int CONNECTIONS = 6;
 
     private static final Duration PURGE_INTERVAL = Duration.ofSeconds(10);
 
     private final DatabaseUrl url;
     private final Outbox outbox;
     private final Polling polling;
+    private final boolean brokerKeepsOrder;
     private final String node;
     private final Troubles troubles;
-    private final Meters meters;
+    private final Timer delivered;
 
     public PollerVerticle(
-            DatabaseUrl url, Outbox outbox, Polling polling, String node, Troubles troubles, Meters meters) {
-        this.meters = meters;
+            DatabaseUrl url,
+            Outbox outbox,
+            Polling polling,
+            boolean brokerKeepsOrder,
+            String node,
+            Troubles troubles,
+            Meters meters) {
         this.url = url;
         this.outbox = outbox;
         this.polling = polling;
+        this.brokerKeepsOrder = brokerKeepsOrder;
         this.node = node;
         this.troubles = troubles;
+        this.delivered = meters.timer(DELIVERED);
     }
 
     @Override
     public Future<?> start() {
+        var scheduler = Scheduler.of(context);
         var database = shutdown.add(new Database(vertx, url, CONNECTIONS), Database::close);
-        var leases = shutdown.add(new Leases(database, outbox.table(), Outbox.SHARDS, node), Leases::release);
-        var poller = new Poller(
-                database,
-                outbox,
+        var leases = new Leases(
+                new MySqlLeaseStore(database, outbox.table()), scheduler, Outbox.SHARDS, Leases.memberOn(node));
+        var setup = new OutboxSetup(
+                scheduler,
+                new MySqlOutboxStore(database, outbox),
+                PublisherVerticle.onTheBus(vertx),
+                brokerKeepsOrder,
                 polling,
-                leases,
+                OutboxSetup.Limits.DEFAULT,
                 troubles,
-                meters.timer(DELIVERED),
-                new Waves(
-                        messages -> PublisherVerticle.PUBLISH.ask(vertx, messages),
-                        messages -> PublisherVerticle.PUBLISH_IN_ORDER.ask(vertx, messages),
-                        leases::mayHold));
-        loop(troubles, KIND + " leases", leases::beat);
-        loop(troubles, KIND + " purge", () -> outbox.deadLetters(database)
+                this::recordDelivery);
+        var owner = shutdown.add(new ShardOwner(setup, leases), ShardOwner::stop);
+        loop(troubles, WorkerContext.subject("purge"), () -> outbox.deadLetters(database)
                 .purge()
                 .map(PURGE_INTERVAL));
-        shutdown.add(poller, Poller::finish);
-        var batches = loop(troubles, KIND, poller::step);
         worksOnce(leases.settled());
         return vertx.eventBus()
-                .localConsumer(Outbox.NUDGE, nudge -> {
-                    if (poller.takesNudges()) {
-                        batches.wake();
-                    }
-                })
+                .localConsumer(Outbox.WAKE_POLLERS, ignored -> owner.wakePoller())
                 .completion();
+    }
+
+    private void recordDelivery(OutboxRow row) {
+        long micros = Times.micros(Times.now()) - Times.micros(row.createdAt());
+        delivered.record(Math.max(0, micros), TimeUnit.MICROSECONDS);
     }
 }

@@ -5,16 +5,17 @@ import java.time.Duration;
 /**
  * A poller's pace.
  *
- * @param interval the longest rest, as between two looks at an outbox that has long been empty
+ * @param interval the longest rest, as between two polls of an outbox that has long been empty
  * @param firstRetry before a refused message is tried again; it doubles each time
  */
 public record Polling(Duration interval, Duration firstRetry) {
     private static final int ROWS_FOR_A_MILLISECOND = 12;
     private static final int LONGEST_PACE_MILLIS = 50;
-    private static final int LOOKS_FOR_A_MILLISECOND = 3;
-    /** The rest grows slowly with the empty looks, as rows tend to come in runs. */
-    Duration restAfter(long idleLooks) {
-        return rest((idleLooks + LOOKS_FOR_A_MILLISECOND - 1) / LOOKS_FOR_A_MILLISECOND);
+    private static final int POLLS_FOR_A_MILLISECOND = 3;
+
+    /** The rest grows slowly with each empty poll, as rows tend to come in bursts. */
+    Duration restAfter(long emptyPolls) {
+        return rest((emptyPolls + POLLS_FOR_A_MILLISECOND - 1) / POLLS_FOR_A_MILLISECOND);
     }
 
     /**

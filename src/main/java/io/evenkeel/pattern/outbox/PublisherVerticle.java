@@ -11,15 +11,17 @@ import io.evenkeel.infra.destination.Message;
 import io.evenkeel.infra.destination.Receipt;
 import io.evenkeel.infra.destination.Receipts;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import java.util.List;
-import java.util.function.BiConsumer;
 
-/** Owns one connection to the broker, and sends what this node's pollers hand it. */
+/** Owns one connection to the broker, and sends what this node's pollers hand it over the event bus. */
 public final class PublisherVerticle extends OrderlyVerticle {
     public static final String KIND = "broker-publisher";
-    static final Address<List<Message>, List<Receipt>> PUBLISH = new Address<>(KIND, "outbox.publish");
-    static final Address<List<Message>, List<Receipt>> PUBLISH_IN_ORDER =
-            new Address<>(KIND, "outbox.publish-in-order");
+
+    /** The receipts are shared with the caller. The reply only says that the publisher is done with the request. */
+    private record Request(List<Message> messages, Receipts receipts, boolean inOrder) {}
+
+    private static final Address<Request, List<Receipt>> PUBLISH = new Address<>(KIND, "outbox.publish");
 
     private final Broker broker;
 
@@ -27,22 +29,46 @@ public final class PublisherVerticle extends OrderlyVerticle {
         this.broker = broker;
     }
 
+    /** This node's publishers as one destination. They take turns. */
+    static Destination onTheBus(Vertx vertx) {
+        return new Destination() {
+            @Override
+            public void send(List<Message> messages, Receipts receipts) {
+                ask(new Request(messages, receipts, false));
+            }
+
+            @Override
+            public void sendInOrder(List<Message> messages, Receipts receipts) {
+                ask(new Request(messages, receipts, true));
+            }
+
+            @Override
+            public Future<Void> close() {
+                return succeededFuture();
+            }
+
+            private void ask(Request request) {
+                PUBLISH.ask(vertx, request)
+                        .onFailure(failure -> request.receipts().setMissing(Receipt.outage(failure)));
+            }
+        };
+    }
+
     @Override
     public Future<?> start() {
-        var sender = shutdown.add(broker.destination(), Destination::close);
+        var destination = shutdown.add(broker.destination(), Destination::close);
         shutdown.add(new Desk(context, KIND), Desk::close)
-                .answer(PUBLISH, messages -> call(sender::send, messages))
-                .answer(
-                        PUBLISH_IN_ORDER,
-                        messages ->
-                                broker.keepsOrder() ? call(sender::sendInOrder, messages) : succeededFuture(List.of()))
+                .answer(PUBLISH, request -> publish(destination, request))
                 .open();
         return succeededFuture();
     }
 
-    private static Future<List<Receipt>> call(BiConsumer<List<Message>, Receipts> send, List<Message> messages) {
-        var receipts = new Receipts(messages.size());
-        send.accept(messages, receipts);
-        return receipts.future();
+    private static Future<List<Receipt>> publish(Destination destination, Request request) {
+        if (request.inOrder()) {
+            destination.sendInOrder(request.messages(), request.receipts());
+        } else {
+            destination.send(request.messages(), request.receipts());
+        }
+        return request.receipts().future();
     }
 }

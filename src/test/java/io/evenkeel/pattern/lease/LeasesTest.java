@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.async.Scheduler;
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
-import io.evenkeel.infra.db.Migrations;
-import io.evenkeel.infra.db.Schema;
 import io.evenkeel.infra.db.Sql;
+import io.evenkeel.pattern.outbox.Outbox;
 import io.evenkeel.pattern.outbox.OutboxTables;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.Jdbc;
@@ -33,8 +33,12 @@ class LeasesTest {
     private Database database;
 
     @BeforeEach
-    void migrate(Vertx vertx) throws InterruptedException {
-        Migrations.run(vertx, url, new Schema(OutboxTables.SCRIPT), Duration.ofSeconds(30));
+    void createTables(Vertx vertx) {
+        try (var sql = new Jdbc(url.withName(""))) {
+            sql.run("CREATE DATABASE " + url.name())
+                    .run("USE " + url.name())
+                    .run(OutboxTables.schema(new Outbox("outbox")).sql());
+        }
         database = new Database(vertx, url, 2);
     }
 
@@ -53,18 +57,21 @@ class LeasesTest {
     }
 
     @Test
-    void aShardChangesHandsOnlyBetweenBatches() {
+    void aShardChangesHandsOnlyOnceItsHolderHasFinishedItsWork() {
         var first = member();
         var second = member();
-        first.beat().await();
-        assertThat(first.use()).hasSize(16);
+        first.heartbeat().await();
+        assertThat(first.use().shards()).hasSize(16);
 
         beat(second, first, second);
-        assertThat(second.use()).isEmpty();
+        assertThat(second.use().shards()).isEmpty();
 
-        var kept = first.use();
+        assertThat(first.isOutdated()).isTrue();
+        first.endLease();
         beat(first, second);
-        assertThat(second.use()).hasSize(8).doesNotContainAnyElementsOf(kept);
+        var kept = first.use().shards();
+        assertThat(kept).hasSize(8);
+        assertThat(second.use().shards()).hasSize(8).doesNotContainAnyElementsOf(kept);
     }
 
     @Test
@@ -76,48 +83,56 @@ class LeasesTest {
         first.release().await();
         beat(second);
 
-        assertThat(second.use()).hasSize(16);
+        assertThat(second.use().shards()).hasSize(16);
     }
 
     @Test
-    void aBeatThatIsUnderWayDoesNotUndoStandingAside(Vertx vertx) {
+    void aHeartbeatThatIsUnderWayDoesNotUndoYielding(Vertx vertx) {
         var first = member();
         var second = member();
         beat(first, second, first);
 
         Future.<Duration>future(beaten -> vertx.runOnContext(ignored -> {
-                    first.beat().onComplete(beaten);
-                    first.standAside();
+                    first.heartbeat().onComplete(beaten);
+                    first.yieldShards();
                 }))
                 .await();
 
-        assertThat(first.use()).isEmpty();
+        assertThat(first.use().shards()).isEmpty();
         beat(first, second);
-        assertThat(second.use()).hasSize(16);
+        assertThat(second.use().shards()).hasSize(16);
     }
 
     @Test
     void aMemberWhoseLeaseHasPassedToAnotherCommitsNothing() {
         var frozen = member();
         beat(frozen);
-        frozen.use();
+        var lease = frozen.use();
         try (var sql = new Jdbc(url)) {
             sql.run("UPDATE outbox_leases SET expires_at = UTC_TIMESTAMP(6)").run("DELETE FROM outbox_members");
             beat(member());
 
-            var late = frozen.whileHeld(transaction -> transaction.write(
-                    Sql.of("INSERT INTO outbox (topic, message_key, type, payload) VALUES ('a', 'b', 'c', 'd')")));
+            var late = new MySqlLeaseStore(database, "outbox")
+                    .writeUnder(
+                            lease,
+                            transaction -> transaction.write(
+                                    Sql.of(
+                                            "INSERT INTO outbox (topic, message_key, type, payload) VALUES ('a', 'b', 'c', 'd')")));
 
-            assertThatThrownBy(late::await).isInstanceOf(Outage.class).hasMessageContaining("lease ran out");
+            assertThatThrownBy(late::await).isInstanceOf(Outage.class).hasMessageContaining("lease has ended");
             assertThat(sql.number("SELECT COUNT(*) FROM outbox")).isZero();
         }
     }
 
     private Leases member() {
-        return new Leases(database, "outbox", 16, "node");
+        return new Leases(
+                new MySqlLeaseStore(database, "outbox"),
+                Scheduler.of(TestServers.VERTX.getOrCreateContext()),
+                16,
+                Leases.memberOn("node"));
     }
 
     private static void beat(Leases... members) {
-        Stream.of(members).forEach(member -> member.beat().await());
+        Stream.of(members).forEach(member -> member.heartbeat().await());
     }
 }

@@ -9,6 +9,7 @@ import io.evenkeel.infra.db.DatabaseUrl;
 import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.local.LocalDatabase;
 import io.evenkeel.pattern.inbox.Inbox;
+import io.evenkeel.pattern.outbox.mysql.MySqlOutboxStore;
 import io.evenkeel.support.Jdbc;
 import io.evenkeel.support.TestServers;
 import io.vertx.core.Future;
@@ -57,8 +58,8 @@ class BarrierTest {
     void whatWasScannedOrDecidedOnSurvivesACrash() {
         var row = "INSERT INTO outbox (topic, message_key, type, payload) VALUES ('t', 'k', 'T', '')";
 
-        crashAfter(row, Inbox.BARRIER, database -> new Scanner(database, outbox)
-                .scan(Set.copyOf(IntStream.range(0, Outbox.SHARDS).boxed().toList()), Sql.of("TRUE")));
+        crashAfter(row, Inbox.BARRIER, database -> new MySqlOutboxStore(database, outbox)
+                .scan(Set.copyOf(IntStream.range(0, Outbox.SHARDS).boxed().toList()), RowIds.of(List.of()), 10));
         assertThat(rows()).isOne();
 
         crashAfter(

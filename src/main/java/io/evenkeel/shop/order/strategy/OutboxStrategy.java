@@ -34,6 +34,6 @@ public record OutboxStrategy(Context context, Database database, Wiring wiring) 
                             OrderVerticle.OUTBOX.add(transaction, batch.announcements(wiring.topics()));
                             return batch;
                         }))
-                .onSuccess(batch -> OrderVerticle.OUTBOX.nudge(context.owner()));
+                .onSuccess(batch -> OrderVerticle.OUTBOX.wakePollers(context.owner()));
     }
 }

@@ -1,0 +1,141 @@
+package io.evenkeel.pattern.outbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.infra.async.Backoff;
+import io.evenkeel.infra.async.Deadline;
+import io.evenkeel.infra.async.Scheduler;
+import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.destination.Receipt;
+import io.evenkeel.infra.destination.Receipt.Status;
+import io.vertx.core.buffer.Buffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+
+/** What the receipts say about the destination and its topics. It keeps each topic's error in the node's status. */
+final class DestinationHealth {
+    /** After the destination has been down for this long, the fault may lie with this node alone. */
+    private static final Duration LONG_OUTAGE = Duration.ofSeconds(5);
+
+    /** An error that has not come again for this long is over. It is longer than the longest default delay between two tries. */
+    private static final Duration EXPIRY = Duration.ofSeconds(20);
+
+    /** Thousands of messages may fail in the same way at once. */
+    private static final Duration REPORT_INTERVAL = Duration.ofMillis(250);
+
+    private static final int MAX_TOPICS = 10_000;
+
+    private record TopicError(OrderingKey key, Status status, Deadline nextReport, Deadline expiry) {}
+
+    private final Scheduler clock;
+    private final Troubles troubles;
+    private final Runnable onLongOutage;
+    private final Backoff outage;
+    private final Map<Buffer, TopicError> errors = new HashMap<>();
+    private Deadline outageIsLong;
+    private long lastAcknowledgedAt;
+    private long newestAcknowledgedSend;
+
+    DestinationHealth(Scheduler clock, Troubles troubles, Runnable onLongOutage) {
+        this.clock = clock;
+        this.troubles = troubles;
+        this.onLongOutage = onLongOutage;
+        this.outage = new Backoff(clock);
+        this.outageIsLong = clock.deadline(LONG_OUTAGE);
+        this.lastAcknowledgedAt = clock.nanoTime();
+        this.newestAcknowledgedSend = clock.nanoTime();
+    }
+
+    /** Ends the topic's error, unless that is another key's own. */
+    void acknowledged(OrderingKey key, long sendStartedAt) {
+        outage.succeeded();
+        lastAcknowledgedAt = clock.nanoTime();
+        if (sendStartedAt - newestAcknowledgedSend > 0) {
+            newestAcknowledgedSend = sendStartedAt;
+        }
+        var error = errors.isEmpty() ? null : errors.get(key.topic());
+        if (error != null && (!isOfOneKey(error.status()) || error.key().equals(key))) {
+            errors.remove(key.topic());
+            troubles.clear(subject(key.topic()));
+        }
+    }
+
+    void failed(OrderingKey key, Receipt receipt) {
+        if (receipt.status() == Status.OUTAGE) {
+            noteOutage();
+        } else if (receipt.status() != Status.REFUSED) {
+            outage.succeeded();
+        }
+        var known = errors.get(key.topic());
+        boolean isNews = known == null
+                ? errors.size() < MAX_TOPICS
+                : known.nextReport().hasPassed() || receipt.status().compareTo(known.status()) > 0;
+        if (isNews) {
+            errors.put(
+                    key.topic(),
+                    new TopicError(key, receipt.status(), clock.deadline(REPORT_INTERVAL), clock.deadline(EXPIRY)));
+            troubles.report(subject(key.topic()), receipt.asOutage());
+        }
+    }
+
+    /** Whether the last word on the destination was that all of it is unavailable. */
+    boolean isDown() {
+        return outage.isFailing();
+    }
+
+    /** Whether it is down, and it is too early to try again. */
+    boolean isPaused() {
+        return outage.isPaused();
+    }
+
+    boolean isUnavailable(Buffer topic) {
+        var error = errors.isEmpty() ? null : errors.get(topic);
+        return error != null && error.status() == Status.TOPIC_UNAVAILABLE;
+    }
+
+    int troubledTopics() {
+        return errors.size();
+    }
+
+    boolean hasAcknowledgedSince(long time) {
+        return lastAcknowledgedAt - time > 0;
+    }
+
+    /** Whether a send that started later than the given one has been acknowledged. */
+    boolean hasOvertaken(long sendStartedAt) {
+        return newestAcknowledgedSend - sendStartedAt > 0;
+    }
+
+    /** Drops the errors that have expired, or else all of them. */
+    void forgetErrors(boolean all) {
+        errors.entrySet().removeIf(error -> {
+            boolean over = all || error.getValue().expiry().hasPassed();
+            if (over) {
+                troubles.forget(subject(error.getKey()));
+            }
+            return over;
+        });
+    }
+
+    private void noteOutage() {
+        if (!outage.isFailing()) {
+            outageIsLong = clock.deadline(LONG_OUTAGE);
+        }
+        if (!outage.isPaused()) {
+            outage.failed();
+        }
+        if (outageIsLong.hasPassed()) {
+            onLongOutage.run();
+        }
+    }
+
+    private static boolean isOfOneKey(Status status) {
+        return status == Status.REFUSED || status == Status.KEY_UNAVAILABLE;
+    }
+
+    /** A writer may have put anything in the name, and it goes to the log. */
+    private static String subject(Buffer topic) {
+        return "topic " + topic.toString(UTF_8).replaceAll("\\p{Cntrl}", "?");
+    }
+}

@@ -1,0 +1,41 @@
+package io.evenkeel.pattern.outbox;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/** Decides, at one moment, which keys hold up others and so are parked though their send is still in flight. */
+final class HandOverRule {
+    private static final Duration TIMEOUT = Duration.ofSeconds(1);
+
+    /** A key's share of a full window is one part in this many. */
+    private static final int SHARES = 64;
+
+    private final WorkerContext context;
+    private final boolean windowIsFull;
+    private final long overdue;
+    private final boolean stalled;
+
+    HandOverRule(WorkerContext context, boolean windowIsFull) {
+        var health = context.health();
+        this.context = context;
+        this.windowIsFull = windowIsFull;
+        this.overdue = context.scheduler().nanoTime() - TIMEOUT.toNanos();
+        // With a full window and no answers, only reading on can show whether other keys would go through.
+        this.stalled = windowIsFull && !health.isDown() && !health.hasAcknowledgedSince(overdue);
+    }
+
+    Optional<Stop> judge(KeyQueue queue, Send send) {
+        if (isOverdue(send.startedAt()) && (stalled || context.health().hasOvertaken(send.startedAt()))) {
+            return Optional.of(new Stop.Slow());
+        }
+        boolean overShare = windowIsFull
+                && isOverdue(queue.firstReadAt())
+                && queue.size() > send.messages().size()
+                && queue.bytes() > context.windowBytes() / SHARES;
+        return overShare ? Optional.of(new Stop.OverShare()) : Optional.empty();
+    }
+
+    private boolean isOverdue(long since) {
+        return since - overdue <= 0;
+    }
+}

@@ -1,0 +1,60 @@
+package io.evenkeel.pattern.outbox;
+
+import io.evenkeel.infra.async.Deadline;
+import io.evenkeel.infra.async.Scheduler;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sends that were still in flight when their keys were parked. Such a key sends nothing until its send is answered, and then does not
+ * repeat what was acknowledged.
+ */
+final class HandedOverSends {
+    /** An answer that no one has asked for by then is dropped, which costs a repeat at worst. */
+    private static final Duration KEPT = Duration.ofSeconds(30);
+
+    private record Entry(Send send, long bytes, Deadline expiry) {}
+
+    private final Scheduler clock;
+    private final long maxBytes;
+    private final Map<OrderingKey, Entry> entries = new HashMap<>();
+    private long bytes;
+
+    HandedOverSends(Scheduler clock, long maxBytes) {
+        this.clock = clock;
+        this.maxBytes = maxBytes;
+    }
+
+    boolean hasRoom() {
+        return bytes < maxBytes;
+    }
+
+    void add(OrderingKey key, Send send, long sendBytes) {
+        remove(key);
+        entries.put(key, new Entry(send, sendBytes, clock.deadline(KEPT)));
+        bytes += sendBytes;
+    }
+
+    @Nullable
+    Send of(OrderingKey key) {
+        var entry = entries.isEmpty() ? null : entries.get(key);
+        return entry == null ? null : entry.send();
+    }
+
+    void remove(OrderingKey key) {
+        var entry = entries.remove(key);
+        if (entry != null) {
+            bytes -= entry.bytes();
+        }
+    }
+
+    /** Drops the sends that have failed, and the answers that have expired. */
+    void cleanUp() {
+        entries.values()
+                .removeIf(entry -> entry.send().isAnswered()
+                        && (entry.send().acknowledged() == 0 || entry.expiry().hasPassed()));
+        bytes = entries.values().stream().mapToLong(Entry::bytes).sum();
+    }
+}

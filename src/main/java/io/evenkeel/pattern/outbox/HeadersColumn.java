@@ -1,0 +1,25 @@
+package io.evenkeel.pattern.outbox;
+
+import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.data.Json;
+import io.evenkeel.infra.data.Utf8;
+import io.vertx.core.buffer.Buffer;
+import java.util.Map;
+
+/** Reads a row's {@code headers}: a JSON object, or nothing. */
+final class HeadersColumn {
+    private HeadersColumn() {}
+
+    /** A value that is not a string becomes its JSON as written, so {@code 10.50} stays {@code 10.50}. A null value is no header. */
+    static Map<String, String> parse(Buffer column) {
+        var json = Utf8.strictly("The headers column", column).strip();
+        if (json.isEmpty() || json.equals("null")) {
+            return Map.of();
+        }
+        try {
+            return Json.fieldsAsText(json);
+        } catch (Json.Unreadable e) {
+            throw Refusal.invalid("The headers column is not a JSON object: " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package io.evenkeel.pattern.outbox;
+
+import io.evenkeel.infra.async.Loop;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Acts on what operators have done to parked rows: discarding them, or deleting a key's head by hand. */
+final class Housekeeping {
+    private static final Duration INTERVAL = Duration.ofMillis(500);
+
+    private final WorkerContext context;
+    private final Loop loop;
+    private Optional<OrderingKey> checkedUpTo = Optional.empty();
+
+    Housekeeping(WorkerContext context) {
+        this.context = context;
+        this.loop = context.loop("housekeeping", this::step).start();
+    }
+
+    Future<Void> stop() {
+        return loop.stop();
+    }
+
+    private Future<Duration> step() {
+        context.health().forgetErrors(/* all= */ false);
+        return context.store()
+                .releaseDiscarded(context.lease())
+                .compose(any -> any ? Future.succeededFuture(Duration.ZERO) : repairHeads());
+    }
+
+    private Future<Duration> repairHeads() {
+        return context.store().repairHeads(context.lease(), checkedUpTo).map(last -> {
+            checkedUpTo = last;
+            return INTERVAL;
+        });
+    }
+}

@@ -1,0 +1,264 @@
+package io.evenkeel.pattern.outbox;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.Objects.requireNonNull;
+
+import io.evenkeel.infra.async.Deadline;
+import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.destination.Message;
+import io.evenkeel.infra.destination.Receipt;
+import io.evenkeel.infra.destination.Receipts;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Sends each key's rows in order, and all keys side by side. The poller and the retrier have one each.
+ *
+ * <p>A key has one send in flight. Its first message goes alone. Once that is acknowledged the rest go at once, if the destination can keep
+ * their order, and otherwise one by one. A key stops at its first failure, and its remaining rows go back to the caller.
+ */
+final class OrderedSender {
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(100);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
+
+    /** A key that has stopped, with its unsent rows. */
+    record StoppedKey(OrderingKey key, List<OutboxRow> rows, Stop stop) {}
+
+    /** {@code sent} has a list for each read that the rows came from. */
+    record Outcome(List<List<OutboxRow>> sent, List<StoppedKey> stopped) {}
+
+    /** {@code keys} are those whose answers have not been read yet. */
+    private record Call(List<KeyQueue> keys, Receipts receipts, boolean pipelined, Promise<Void> answered) {}
+
+    private final WorkerContext context;
+    private final Runnable onAnswer;
+    private final SendWindow window;
+    private final Map<OrderingKey, KeyQueue> keys = new HashMap<>();
+    private final List<Call> calls = new ArrayList<>();
+    private final List<KeyQueue> ready = new ArrayList<>();
+    private final List<KeyQueue> stopped = new ArrayList<>();
+    private Deadline nextCheck;
+    private boolean closed;
+
+    /** {@code onAnswer} runs whenever a call has been answered in full. */
+    OrderedSender(WorkerContext context, Runnable onAnswer) {
+        this.context = context;
+        this.onAnswer = onAnswer;
+        this.window = new SendWindow(context.scheduler(), context.windowBytes());
+        this.nextCheck = context.scheduler().deadline(CHECK_INTERVAL);
+    }
+
+    /** Starts to send the rows of one read. The future completes once the calls that this has started are answered. */
+    Future<?> send(List<OutboxRow> rows) {
+        var opened = new ArrayList<KeyQueue>();
+        for (var slot : window.add(rows)) {
+            keys.computeIfAbsent(slot.row.key(), key -> {
+                        var queue = new KeyQueue(key);
+                        opened.add(queue);
+                        return queue;
+                    })
+                    .add(slot);
+        }
+        opened.forEach(this::open);
+        return sendReady();
+    }
+
+    /** Reads the answers that have come, stops the keys that hold up others, and takes what is finished out of the window. */
+    Outcome collect() {
+        List.copyOf(calls).forEach(this::readAnswers);
+        sendReady();
+        if (nextCheck.hasPassed()) {
+            handOverKeysThatHoldUpOthers();
+        }
+        var stoppedKeys = stopped.stream()
+                .map(queue -> new StoppedKey(queue.key, queue.removeStopped(), requireNonNull(queue.stop)))
+                .toList();
+        stopped.forEach(queue -> keys.remove(queue.key));
+        stopped.clear();
+        return new Outcome(window.takeSent(), stoppedKeys);
+    }
+
+    /** Whether it has unacknowledged rows of the key. Later rows of that key must then be given to it too. */
+    boolean has(OrderingKey key) {
+        return keys.containsKey(key);
+    }
+
+    /** The rows in the window, which a read must skip. */
+    List<RowIds> ids() {
+        return window.ids();
+    }
+
+    boolean isEmpty() {
+        return window.isEmpty();
+    }
+
+    /** Whether all rows of some read have been sent or stopped. */
+    boolean hasFinishedRead() {
+        return !stopped.isEmpty() || window.hasFinishedRead();
+    }
+
+    /** Whether to read more rows. While the destination is down, one read at a time probes it, with back-off. */
+    boolean wantsRows() {
+        var health = context.health();
+        return health.isDown() ? window.isEmpty() && !health.isPaused() : !window.isFull();
+    }
+
+    /** Starts no more sends. Completes once those in flight are answered, or have been waited for long enough. */
+    Future<Void> close() {
+        closed = true;
+        var answers = calls.stream().map(call -> call.answered().future()).toList();
+        return context.scheduler().awaitAtMost(CLOSE_TIMEOUT, Future.all(answers));
+    }
+
+    /** A key that was parked with a send in flight goes on from that send's answer. */
+    private void open(KeyQueue queue) {
+        var earlier = context.handedOver().of(queue.key);
+        if (earlier == null) {
+            ready.add(queue);
+        } else if (!earlier.isAnswered()) {
+            stop(queue, new Stop.Slow());
+        } else {
+            context.handedOver().remove(queue.key);
+            var messages = queue.messages();
+            int same = 0;
+            int atMost = Math.min(earlier.acknowledged(), messages.size());
+            while (same < atMost && messages.get(same).equals(earlier.messages().get(same))) {
+                same++;
+            }
+            acknowledge(queue, earlier, same);
+            goOn(queue);
+        }
+    }
+
+    private Future<?> sendReady() {
+        if (ready.isEmpty() || closed || !context.maySend().getAsBoolean()) {
+            return succeededFuture();
+        }
+        var alone = new LinkedHashMap<KeyQueue, List<Message>>();
+        var pipelined = new LinkedHashMap<KeyQueue, List<Message>>();
+        for (var queue : ready) {
+            var rest = context.setup().keepsOrder() && queue.flowing && queue.size() > 1
+                    ? queue.messages()
+                    : List.<Message>of();
+            try {
+                if (rest.size() > 1) {
+                    pipelined.put(queue, rest);
+                } else {
+                    alone.put(queue, List.of(queue.firstMessage()));
+                }
+            } catch (Refusal unfit) {
+                fail(queue, Receipt.refused(Troubles.describe(unfit)));
+            }
+        }
+        ready.clear();
+        return Future.all(call(alone, false), call(pipelined, true));
+    }
+
+    private Future<Void> call(Map<KeyQueue, List<Message>> parts, boolean pipelined) {
+        if (parts.isEmpty()) {
+            return succeededFuture();
+        }
+        var receipts = new Receipts(parts.values().stream().mapToInt(List::size).sum());
+        var messages = new ArrayList<Message>();
+        long now = context.scheduler().nanoTime();
+        parts.forEach((queue, part) -> {
+            queue.send = new Send(part, receipts, messages.size(), now);
+            messages.addAll(part);
+        });
+        var call = new Call(new ArrayList<>(parts.keySet()), receipts, pipelined, Promise.promise());
+        calls.add(call);
+        var unused = receipts.all().thenRun(() -> context.scheduler().execute(() -> finish(call)));
+        if (pipelined) {
+            context.setup().destination().sendInOrder(messages, receipts);
+        } else {
+            context.setup().destination().send(messages, receipts);
+        }
+        return call.answered().future();
+    }
+
+    private void finish(Call call) {
+        calls.removeIf(each -> each.receipts().equals(call.receipts()));
+        readAnswers(call);
+        sendReady();
+        call.answered().complete();
+        onAnswer.run();
+    }
+
+    private void readAnswers(Call call) {
+        call.keys().removeIf(queue -> {
+            var send = queue.send;
+            if (send == null) {
+                return true;
+            }
+            if (!send.isAnswered()) {
+                return false;
+            }
+            queue.send = null;
+            int acknowledged = send.acknowledged();
+            acknowledge(queue, send, acknowledged);
+            queue.flowing = acknowledged == send.messages().size();
+            // A pipelined message may have failed for another's sake, so it is sent again alone to learn the cause.
+            if (queue.flowing || call.pipelined()) {
+                goOn(queue);
+            } else {
+                fail(queue, send.receipt(0));
+            }
+            return true;
+        });
+    }
+
+    private void acknowledge(KeyQueue queue, Send send, int rows) {
+        for (int i = 0; i < rows; i++) {
+            context.setup().onSent().accept(queue.removeSent());
+        }
+        if (rows > 0) {
+            context.health().acknowledged(queue.key, send.startedAt());
+        }
+    }
+
+    private void goOn(KeyQueue queue) {
+        if (queue.size() == 0) {
+            keys.remove(queue.key);
+        } else {
+            ready.add(queue);
+        }
+    }
+
+    private void fail(KeyQueue queue, Receipt receipt) {
+        context.health().failed(queue.key, receipt);
+        stop(queue, new Stop.Failed(receipt));
+    }
+
+    /** The queue stays in place until {@link #collect}, so that rows which are being read now line up behind it. */
+    private void stop(KeyQueue queue, Stop stop) {
+        queue.stop = stop;
+        stopped.add(queue);
+    }
+
+    private void handOverKeysThatHoldUpOthers() {
+        nextCheck = context.scheduler().deadline(CHECK_INTERVAL);
+        context.handedOver().cleanUp();
+        var rule = new HandOverRule(context, window.isFull());
+        for (var queue : keys.values()) {
+            var send = queue.send;
+            if (send != null && context.handedOver().hasRoom()) {
+                rule.judge(queue, send).ifPresent(stop -> {
+                    context.handedOver()
+                            .add(
+                                    queue.key,
+                                    send,
+                                    queue.bytesOfFirst(send.messages().size()));
+                    queue.send = null;
+                    stop(queue, stop);
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,6 @@
+package io.evenkeel.pattern.outbox;
+
+import io.vertx.core.buffer.Buffer;
+
+/** A topic and a message key. Their messages must arrive in the order written. Both are bytes, as in the table. */
+public record OrderingKey(Buffer topic, Buffer key) {}

@@ -1,0 +1,115 @@
+package io.evenkeel.pattern.outbox;
+
+import io.evenkeel.infra.async.Deadline;
+import io.evenkeel.infra.async.Scheduler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The rows that have been read and are being sent, bounded in bytes. The rows of one read stay together, as they are deleted fastest so. */
+final class SendWindow {
+    /** A read's sent rows wait this long at most for its other rows. */
+    private static final Duration MAX_WAIT = Duration.ofMillis(250);
+
+    /** A row in the window. */
+    static final class Slot {
+        final OutboxRow row;
+        final long readAt;
+        private State state = State.SENDING;
+
+        private Slot(OutboxRow row, long readAt) {
+            this.row = row;
+            this.readAt = readAt;
+        }
+
+        void markSent() {
+            state = State.SENT;
+        }
+
+        /** The row leaves the window unsent. */
+        void markStopped() {
+            state = State.STOPPED;
+        }
+    }
+
+    private enum State {
+        SENDING,
+        SENT,
+        STOPPED
+    }
+
+    private record Read(List<Slot> slots, RowIds ids, long bytes, Deadline split) {}
+
+    private final Scheduler clock;
+    private final long maxBytes;
+    private List<Read> reads = new ArrayList<>();
+
+    SendWindow(Scheduler clock, long maxBytes) {
+        this.clock = clock;
+        this.maxBytes = maxBytes;
+    }
+
+    /** The rows must come from one read. */
+    List<Slot> add(List<OutboxRow> rows) {
+        long now = clock.nanoTime();
+        var slots = rows.stream().map(row -> new Slot(row, now)).toList();
+        keep(slots);
+        return slots;
+    }
+
+    /** Removes the stopped rows, and removes and returns sent rows, read by read. */
+    List<List<OutboxRow>> takeSent() {
+        var sent = new ArrayList<List<OutboxRow>>();
+        var before = reads;
+        reads = new ArrayList<>();
+        for (var read : before) {
+            boolean splits = !has(read, State.SENDING)
+                    || has(read, State.STOPPED)
+                    || (read.split().hasPassed() && has(read, State.SENT));
+            if (splits) {
+                sent.add(rows(having(read, State.SENT)));
+                keep(having(read, State.SENDING));
+            } else {
+                reads.add(read);
+            }
+        }
+        sent.removeIf(List::isEmpty);
+        return sent;
+    }
+
+    List<RowIds> ids() {
+        return reads.stream().map(Read::ids).toList();
+    }
+
+    boolean hasFinishedRead() {
+        return reads.stream().anyMatch(read -> !has(read, State.SENDING));
+    }
+
+    boolean isEmpty() {
+        return reads.isEmpty();
+    }
+
+    boolean isFull() {
+        return reads.stream().mapToLong(Read::bytes).sum() >= maxBytes;
+    }
+
+    private void keep(List<Slot> slots) {
+        if (!slots.isEmpty()) {
+            var rows = rows(slots);
+            long bytes = rows.stream().mapToLong(OutboxRow::bytes).sum();
+            reads.add(new Read(slots, RowIds.ofOneRead(rows), bytes, clock.deadline(MAX_WAIT)));
+        }
+    }
+
+    private static boolean has(Read read, State state) {
+        return read.slots().stream().anyMatch(slot -> slot.state == state);
+    }
+
+    private static List<Slot> having(Read read, State state) {
+        return read.slots().stream().filter(slot -> slot.state == state).toList();
+    }
+
+    private static List<OutboxRow> rows(List<Slot> slots) {
+        return slots.stream().map(slot -> slot.row).toList();
+    }
+}

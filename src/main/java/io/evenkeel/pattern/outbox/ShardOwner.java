@@ -1,0 +1,92 @@
+package io.evenkeel.pattern.outbox;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.async.Loop;
+import io.evenkeel.pattern.lease.Lease;
+import io.evenkeel.pattern.lease.Leases;
+import io.vertx.core.Future;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a share of the shards, and runs a poller and a retrier on them. Each lease gets new ones, so nothing that was read under one lease
+ * is acted on under another.
+ */
+final class ShardOwner {
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(500);
+
+    private record Workers(WorkerContext context, Poller poller, Retrier retrier, Housekeeping housekeeping) {}
+
+    private final OutboxSetup setup;
+    private final Leases leases;
+    private final Loop supervision;
+    private final Loop heartbeats;
+    private @Nullable Workers workers;
+
+    /** Starts at once. */
+    ShardOwner(OutboxSetup setup, Leases leases) {
+        this.setup = setup;
+        this.leases = leases;
+        this.supervision =
+                new Loop(setup.scheduler(), setup.troubles(), WorkerContext.subject("shards"), this::supervise).start();
+        this.heartbeats =
+                new Loop(setup.scheduler(), setup.troubles(), WorkerContext.subject("leases"), this::heartbeat).start();
+    }
+
+    void wakePoller() {
+        if (workers != null) {
+            workers.poller().wake();
+        }
+    }
+
+    /** Finishes what is in flight, and hands the shards over. */
+    Future<Void> stop() {
+        return supervision
+                .stop()
+                .compose(ignored -> stopWorkers())
+                .compose(ignored -> heartbeats.stop())
+                .compose(ignored -> leases.release());
+    }
+
+    private Future<Duration> heartbeat() {
+        return leases.heartbeat().andThen(ignored -> supervision.wake());
+    }
+
+    private Future<Duration> supervise() {
+        if (workers == null) {
+            var lease = leases.use();
+            workers = lease.isEmpty() ? null : startWorkers(lease);
+        } else if (leases.isOutdated()) {
+            return stopWorkers().map(ignored -> {
+                leases.endLease();
+                heartbeats.wake();
+                return CHECK_INTERVAL;
+            });
+        }
+        return succeededFuture(CHECK_INTERVAL);
+    }
+
+    private Workers startWorkers(Lease lease) {
+        var context = WorkerContext.of(setup, leases, lease);
+        var retrier = new Retrier(context);
+        return new Workers(context, new Poller(context, retrier), retrier, new Housekeeping(context));
+    }
+
+    /** If the last writes fail, the next owner sends those rows again. */
+    private Future<Void> stopWorkers() {
+        var stopping = workers;
+        workers = null;
+        if (stopping == null) {
+            return succeededFuture();
+        }
+        return Future.join(
+                        stopping.poller().stop(),
+                        stopping.retrier().stop(),
+                        stopping.housekeeping().stop())
+                .transform(ignored -> {
+                    stopping.context().health().forgetErrors(/* all= */ true);
+                    return succeededFuture();
+                });
+    }
+}

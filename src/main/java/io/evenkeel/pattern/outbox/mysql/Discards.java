@@ -1,0 +1,83 @@
+package io.evenkeel.pattern.outbox.mysql;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.stream.Collectors.toSet;
+
+import io.evenkeel.infra.async.Futures;
+import io.evenkeel.infra.db.Contention;
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.pattern.lease.Lease;
+import io.evenkeel.pattern.lease.MySqlLeaseStore;
+import io.vertx.core.Future;
+import io.vertx.sqlclient.Row;
+import java.util.List;
+import java.util.function.Function;
+
+/** Discarding takes two steps. Any node marks a row as discarded, and the shard's owner then lets the row's key go on. */
+record Discards(Database database, Sql parked, MySqlLeaseStore leases, ParkedHeads heads) {
+    private static final int PAGE_ROWS = 4_096;
+
+    /** How far the marking has come, by id. */
+    private record Marking(long upTo, long count) {}
+
+    Future<Long> countWaiting(String topic) {
+        return database.count(Sql.of("SELECT COUNT(*) FROM ? FORCE INDEX (by_due) WHERE ?", parked, waitsFor(topic)));
+    }
+
+    /** Goes by id, so each key's rows are marked in their order, and up to the last id there was, so it ends though more rows come. */
+    Future<Long> markWaiting(String topic) {
+        return database.count(Sql.of("SELECT COALESCE(MAX(id), 0) FROM ?", parked))
+                .compose(last ->
+                        Futures.iterate(new Marking(0, 0), so -> so.upTo() < last, so -> markPage(topic, so, last)))
+                .map(Marking::count);
+    }
+
+    Future<Boolean> release(Lease lease) {
+        var marked = Sql.of(
+                "SELECT topic, message_key, id FROM ? FORCE INDEX (by_due) WHERE state = 'DISCARDED' AND holds = TRUE AND shard IN (?) LIMIT ?",
+                parked,
+                lease.shards(),
+                PAGE_ROWS);
+        return database.list(marked, Function.identity())
+                .compose(rows -> rows.isEmpty()
+                        ? succeededFuture(false)
+                        : release(lease, rows).map(true));
+    }
+
+    private Future<Void> release(Lease lease, List<Row> rows) {
+        return leases.writeUnder(lease, transaction -> {
+            transaction.write(Sql.of(
+                    "UPDATE ? FORCE INDEX (PRIMARY) SET holds = FALSE WHERE id IN (?) AND state = 'DISCARDED'",
+                    parked,
+                    rows.stream().map(row -> row.getLong(2)).toList()));
+            heads.promote(transaction, rows.stream().map(ParkedHeads::key).collect(toSet()));
+        });
+    }
+
+    private Future<Marking> markPage(String topic, Marking so, long last) {
+        var page = Sql.of(
+                "SELECT id FROM ? FORCE INDEX (PRIMARY) WHERE id > ? AND id <= ? AND ? ORDER BY id LIMIT ?",
+                parked,
+                so.upTo(),
+                last,
+                waitsFor(topic),
+                PAGE_ROWS);
+        return database.list(page, row -> row.getLong(0)).compose(ids -> {
+            if (ids.isEmpty()) {
+                return succeededFuture(new Marking(last, so.count()));
+            }
+            var update = Sql.of(
+                    "UPDATE ? FORCE INDEX (PRIMARY) SET state = 'DISCARDED', due_at = UTC_TIMESTAMP(6) WHERE id IN (?) AND ?",
+                    parked,
+                    ids,
+                    waitsFor(topic));
+            return Contention.retrying(() -> database.run(update))
+                    .map(marked -> new Marking(ids.get(ids.size() - 1), so.count() + marked.rowCount()));
+        });
+    }
+
+    private static Sql waitsFor(String topic) {
+        return Sql.of("state IN ('READY', 'DUE', 'BEHIND') AND holds = TRUE AND topic = ?", topic);
+    }
+}

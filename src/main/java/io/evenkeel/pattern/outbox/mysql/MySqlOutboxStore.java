@@ -1,0 +1,103 @@
+package io.evenkeel.pattern.outbox.mysql;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.pattern.lease.Lease;
+import io.evenkeel.pattern.lease.MySqlLeaseStore;
+import io.evenkeel.pattern.outbox.OrderingKey;
+import io.evenkeel.pattern.outbox.Outbox;
+import io.evenkeel.pattern.outbox.OutboxStatus;
+import io.evenkeel.pattern.outbox.OutboxStore;
+import io.evenkeel.pattern.outbox.RowIds;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The store's operations on MySQL and MariaDB. Each write is one round trip, so no lock ever waits for this node. */
+public final class MySqlOutboxStore implements OutboxStore {
+    private final Database database;
+    private final Outbox outbox;
+    private final MySqlLeaseStore leases;
+    private final ParkedHeads heads;
+    private final OutboxScan scan;
+    private final DueRows due;
+    private final ParkingWrites parking;
+    private final Discards discards;
+
+    public MySqlOutboxStore(Database database, Outbox outbox) {
+        this.database = database;
+        this.outbox = outbox;
+        this.leases = new MySqlLeaseStore(database, outbox.table());
+        this.heads = new ParkedHeads(database, outbox.parked());
+        this.scan = new OutboxScan(database, outbox, heads);
+        this.due = new DueRows(database, outbox.parked());
+        this.parking = new ParkingWrites(outbox, heads);
+        this.discards = new Discards(database, outbox.parked(), leases, heads);
+    }
+
+    @Override
+    public Future<Boolean> hasRows(Set<Integer> shards) {
+        return database.count(Sql.of("SELECT EXISTS (SELECT 1 FROM ?)", outbox.partitions(shards)))
+                .map(found -> found > 0);
+    }
+
+    @Override
+    public Future<Scan> scan(Set<Integer> shards, RowIds skip, int maxRows) {
+        return scan.scan(shards, skip, maxRows);
+    }
+
+    @Override
+    public Future<Void> delete(Lease lease, RowIds sent) {
+        return leases.writeUnder(
+                lease, transaction -> RowSql.deletions(outbox, sent).forEach(transaction::write));
+    }
+
+    @Override
+    public Future<Void> park(Lease lease, List<Waiting> rows) {
+        return leases.writeUnder(lease, transaction -> parking.park(transaction, rows));
+    }
+
+    @Override
+    public Future<QueuePage> dueQueues(Set<Integer> shards, @Nullable Buffer after) {
+        return due.queues(shards, after);
+    }
+
+    @Override
+    public Future<Due> due(Set<Integer> shards, List<Turn> turns, RowIds skip) {
+        return due.read(shards, turns, skip);
+    }
+
+    @Override
+    public Future<Void> recordProgress(Lease lease, Progress progress) {
+        return leases.writeUnder(lease, transaction -> parking.record(transaction, progress));
+    }
+
+    @Override
+    public Future<Boolean> releaseDiscarded(Lease lease) {
+        return discards.release(lease);
+    }
+
+    @Override
+    public Future<Optional<OrderingKey>> repairHeads(Lease lease, Optional<OrderingKey> after) {
+        return heads.check(lease.shards(), after)
+                .compose(page -> page.withoutHead().isEmpty()
+                        ? succeededFuture(page.last())
+                        : leases.writeUnder(lease, transaction -> heads.promote(transaction, page.withoutHead()))
+                                .map(page.last()));
+    }
+
+    @Override
+    public Future<Long> discardWaiting(String topic, boolean dryRun) {
+        return dryRun ? discards.countWaiting(topic) : discards.markWaiting(topic);
+    }
+
+    @Override
+    public Future<OutboxStatus> status() {
+        return new StatusQuery(database, outbox, leases).read();
+    }
+}

@@ -1,0 +1,101 @@
+package io.evenkeel.pattern.outbox.mysql;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import io.evenkeel.infra.db.Database;
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.infra.db.Transaction;
+import io.evenkeel.pattern.outbox.OrderingKey;
+import io.vertx.core.Future;
+import io.vertx.sqlclient.Row;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Finds each key's head: its first parked row that still holds the key up. That is one lookup in an index, however many rows wait behind it.
+ * Every transaction that changes a key's parked rows leaves its head in another state than {@code BEHIND}, so that the retrier finds it.
+ */
+record ParkedHeads(Database database, Sql parked) {
+    private static final int CHECKED_ROWS = 500;
+
+    /** Some keys' heads, in the order of the keys. */
+    record Page(List<OrderingKey> withoutHead, Optional<OrderingKey> last) {}
+
+    Future<Set<OrderingKey>> parkedAmong(List<OrderingKey> keys) {
+        return database.run(Sql.of("SELECT n FROM ? WHERE ? IS NOT NULL", table(keys), headId()))
+                .map(rows -> rows.stream()
+                        .map(row -> keys.get(row.getInteger(0) - 1))
+                        .collect(Collectors.toSet()));
+    }
+
+    /** Makes each key's head ready if it is waiting behind nothing. The limit keeps the server from merging the two queries. */
+    void promote(Transaction transaction, Collection<OrderingKey> keys) {
+        transaction.write(
+                keys,
+                all -> Sql.of(
+                        """
+                UPDATE (SELECT ? AS id FROM ? LIMIT ?) heads STRAIGHT_JOIN ? head FORCE INDEX (PRIMARY) ON head.id = heads.id
+                SET head.state = 'READY', head.due_at = UTC_TIMESTAMP(6) WHERE head.state = 'BEHIND'""",
+                        headId(),
+                        table(all),
+                        all.size(),
+                        parked));
+    }
+
+    /** Looks at the next keys of the shards. A key with many rows ends the page, and the next page starts after that key. */
+    Future<Page> check(Set<Integer> shards, Optional<OrderingKey> after) {
+        var later = after.map(key ->
+                        Sql.of("(topic > ? OR (topic = ? AND message_key > ?))", key.topic(), key.topic(), key.key()))
+                .orElse(Sql.of("TRUE"));
+        return database.run(Sql.of(
+                        """
+                SELECT topic, message_key, state = 'BEHIND' AND shard IN (?) FROM ? FORCE INDEX (by_key)
+                WHERE holds = TRUE AND ? ORDER BY topic, message_key, id LIMIT ?""",
+                        shards,
+                        parked,
+                        later,
+                        CHECKED_ROWS))
+                .compose(rows -> {
+                    var all = rows.stream().toList();
+                    var heads = all.stream()
+                            .collect(toMap(ParkedHeads::key, row -> row.getInteger(2) > 0, (first, next) -> first));
+                    heads.values().removeIf(isBehind -> !isBehind);
+                    return succeededFuture(new Page(
+                            List.copyOf(heads.keySet()),
+                            all.size() < CHECKED_ROWS ? Optional.empty() : Optional.of(key(all.get(all.size() - 1)))));
+                });
+    }
+
+    static OrderingKey key(Row row) {
+        return new OrderingKey(row.getBuffer(0), row.getBuffer(1));
+    }
+
+    /** For a row of {@link #table}. */
+    private Sql headId() {
+        return Sql.of(
+                """
+                (SELECT id FROM ? FORCE INDEX (by_key)
+                WHERE holds = TRUE AND topic = UNHEX(wanted.hex_topic) AND message_key = UNHEX(wanted.hex_key) ORDER BY id LIMIT 1)""",
+                parked);
+    }
+
+    /** The keys as a table, numbered from 1. An {@code IN} list would have the server read every row of each key. */
+    private static Sql table(Collection<OrderingKey> keys) {
+        var hex = HexFormat.of();
+        var json = keys.stream()
+                .map(key -> "[\"" + hex.formatHex(key.topic().getBytes()) + "\",\""
+                        + hex.formatHex(key.key().getBytes()) + "\"]")
+                .collect(joining(",", "'[", "]'"));
+        return Sql.of(
+                """
+                JSON_TABLE(?, '$[*]' COLUMNS (n FOR ORDINALITY,
+                    hex_topic VARCHAR(510) CHARACTER SET ascii PATH '$[0]', hex_key VARCHAR(510) CHARACTER SET ascii PATH '$[1]')) wanted""",
+                Sql.of(json));
+    }
+}

@@ -1,0 +1,105 @@
+package io.evenkeel.pattern.outbox.mysql;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.evenkeel.infra.db.Sql;
+import io.evenkeel.pattern.outbox.Outbox;
+import io.evenkeel.pattern.outbox.RowId;
+import io.evenkeel.pattern.outbox.RowIds;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/** SQL that matches certain rows, and never a later row that has one of their ids. */
+final class RowSql {
+    /** In microseconds, as a number is read several times faster than a date. A writer's zero date becomes 1970. */
+    static final Sql CREATED_AT =
+            Sql.of("COALESCE(TIMESTAMPDIFF(MICROSECOND, TIMESTAMP '1970-01-01 00:00:00', created_at), 0)");
+
+    /** The id in the upper half, and a checksum of what makes the row unique in the lower. */
+    static final Sql FINGERPRINT =
+            Sql.of("((id & 0x7fffffff) << 32 | (? + CRC32(message_id)) & 0xffffffff)", CREATED_AT);
+
+    private RowSql() {}
+
+    static Sql isAmong(Collection<RowId> rows) {
+        return Sql.of("id IN (?) AND ? IN (?)", ids(rows), FINGERPRINT, fingerprints(rows));
+    }
+
+    /** For the outbox. The server jumps over a run, and reads each single row to compare it. */
+    static Sql isNotAmong(Outbox outbox, RowIds rows) {
+        var conditions = new ArrayList<>(List.of(Sql.of("TRUE")));
+        rows.runs()
+                .forEach(run -> conditions.add(Sql.of("(NOT ? OR NOT ?)", isInRange(run), exists(outbox, last(run)))));
+        if (!rows.singles().isEmpty()) {
+            conditions.add(Sql.of("? NOT IN (?)", FINGERPRINT, fingerprints(rows.singles())));
+        }
+        return Sql.join(" AND ", conditions);
+    }
+
+    /** Goes by ids alone, so an index can answer it. Use it only where leaving out a wrong row for a moment does no harm. */
+    static Sql hasOtherIdThan(RowIds rows) {
+        var conditions = new ArrayList<>(List.of(Sql.of("TRUE")));
+        // Adding 0 keeps the server from planning a range for each id.
+        rows.runs()
+                .forEach(run -> conditions.add(Sql.of(
+                        "id + 0 NOT BETWEEN ? AND ?", run.get(0).id(), last(run).id())));
+        if (!rows.singles().isEmpty()) {
+            conditions.add(Sql.of("id + 0 NOT IN (?)", ids(rows.singles())));
+        }
+        return Sql.join(" AND ", conditions);
+    }
+
+    /**
+     * Deletes rows of the outbox. Run the statements in one transaction, which keeps a {@code TRUNCATE} from coming between them. They touch
+     * no other row, as one whose writer has not committed yet would have to be waited for: a range stops at its limit, before the next row.
+     */
+    static List<Sql> deletions(Outbox outbox, RowIds rows) {
+        var statements = new ArrayList<Sql>();
+        for (var run : rows.runs()) {
+            statements.add(Sql.of("SELECT ? INTO @intact", exists(outbox, last(run))));
+            run.stream()
+                    .collect(groupingBy(RowId::shard))
+                    .forEach((shard, ids) -> statements.add(Sql.of(
+                            "DELETE FROM ? WHERE ? AND @intact ORDER BY id LIMIT ?",
+                            outbox.partitions(List.of(shard)),
+                            isInRange(ids),
+                            ids.size())));
+        }
+        rows.singles().stream()
+                .collect(groupingBy(RowId::shard))
+                .forEach((shard, ids) -> statements.add(Sql.of(
+                        "DELETE sent FROM ? sent FORCE INDEX (PRIMARY) WHERE shard = ? AND ?",
+                        outbox.partitions(List.of(shard)),
+                        shard,
+                        isAmong(ids))));
+        return statements;
+    }
+
+    private static Sql isInRange(List<RowId> ascending) {
+        return Sql.of(
+                "(id BETWEEN ? AND ?)", ascending.get(0).id(), last(ascending).id());
+    }
+
+    private static Sql exists(Outbox outbox, RowId row) {
+        return Sql.of(
+                "EXISTS (SELECT 1 FROM ? WHERE id = ? AND shard = ? AND ? = ?)",
+                outbox.partitions(List.of(row.shard())),
+                row.id(),
+                row.shard(),
+                FINGERPRINT,
+                row.fingerprint());
+    }
+
+    private static List<Long> ids(Collection<RowId> rows) {
+        return rows.stream().map(RowId::id).toList();
+    }
+
+    private static List<Long> fingerprints(Collection<RowId> rows) {
+        return rows.stream().map(RowId::fingerprint).toList();
+    }
+
+    private static RowId last(List<RowId> rows) {
+        return rows.get(rows.size() - 1);
+    }
+}

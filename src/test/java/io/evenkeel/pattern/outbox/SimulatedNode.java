@@ -1,0 +1,93 @@
+package io.evenkeel.pattern.outbox;
+
+import io.evenkeel.infra.async.ErrorKind;
+import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.pattern.lease.Leases;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** The real poller, retrier and leases, in a simulated process whose connection to the database can fail in every way. */
+final class SimulatedNode implements SimulatedConnection {
+    private static final int ROWS_PER_READ = 12;
+
+    /** A window of about 40 rows. */
+    private static final OutboxSetup.Limits LIMITS = new OutboxSetup.Limits(Simulation.SHARDS, 12_000, 200);
+
+    private static final Polling POLLING = new Polling(Duration.ofMillis(50), Duration.ofMillis(40));
+
+    final SimulatedTime.Process process;
+    final Troubles troubles = new Troubles();
+    final ShardOwner owner;
+
+    private final Simulation world;
+    private int leases;
+    private long cutOffUntil;
+    private int leaseWithStuckWrites = -1;
+
+    SimulatedNode(Simulation world, String name) {
+        this.world = world;
+        this.process = world.time.new Process();
+        var setup = new OutboxSetup(
+                process,
+                new SimulatedOutboxStore(world.tables, this, ROWS_PER_READ),
+                world.broker.destination(() -> leases),
+                world.brokerKeepsOrder,
+                POLLING,
+                LIMITS,
+                troubles,
+                row -> {});
+        this.owner = new ShardOwner(
+                setup, new Leases(new SimulatedLeaseStore(world.tables, this), process, Simulation.SHARDS, name));
+    }
+
+    /** Its calls time out, and the network delivers them once it works again. */
+    void cutOffForMillis(long millis) {
+        cutOffUntil = world.time.millis() + millis;
+    }
+
+    /** The writes under its present lease time out, and reach the database seconds later, when it may have another lease. */
+    void delayWritesOfThisLease() {
+        leaseWithStuckWrites = leases;
+    }
+
+    @Override
+    public <T> Future<T> call(Operation operation, Supplier<T> work) {
+        var random = world.random;
+        var answer = Promise.<T>promise();
+        leases += operation == Operation.NEW_LEASE ? 1 : 0;
+        boolean writes = operation == Operation.WRITE || operation == Operation.PARK;
+        Supplier<Future<T>> execute = () -> {
+            var result = SimulatedConnection.DIRECT.call(operation, work);
+            if (writes) {
+                world.checkHeads();
+            }
+            return result;
+        };
+        double failures = world.databaseFailures * (operation == Operation.PARK ? 4 : 1);
+        boolean stuck = writes && leases == leaseWithStuckWrites;
+        if (stuck || world.time.millis() < cutOffUntil) {
+            long arrival = stuck ? 4_000 : cutOffUntil - world.time.millis();
+            world.time.afterMillis(arrival + random.nextInt(3_000), execute::get);
+            reply(answer, Future.failedFuture(new Outage(ErrorKind.DATABASE_UNREACHABLE, "No answer")));
+        } else if (operation == Operation.PARK && world.diskIsFull) {
+            reply(answer, Future.failedFuture(new Outage(ErrorKind.DISK_FULL, "The disk is full")));
+        } else if (random.nextDouble() < failures) {
+            // The request is lost, or only its answer is, or it arrives long after the node has given up on it.
+            int fate = random.nextInt(3);
+            if (fate > 0) {
+                world.time.afterMillis(fate == 1 ? 1 : random.nextInt(1 << random.nextInt(14)), execute::get);
+            }
+            reply(answer, Future.failedFuture(new Outage(ErrorKind.DATABASE_UNREACHABLE, "No answer")));
+        } else {
+            world.time.afterMillis(1 + random.nextInt(20), () -> reply(answer, execute.get()));
+        }
+        return answer.future();
+    }
+
+    private <T> void reply(Promise<T> answer, Future<T> result) {
+        world.time.afterMillis(1 + world.random.nextInt(20), () -> process.execute(() -> answer.handle(result)));
+    }
+}
