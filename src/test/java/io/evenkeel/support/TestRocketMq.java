@@ -32,6 +32,10 @@ public final class TestRocketMq implements TestBroker {
         return server.url().substring("rocketmq://".length());
     }
 
+    public LocalRocketMq server() {
+        return server;
+    }
+
     @Override
     public Map<String, String> settings() {
         return Map.of("broker", server.url());

@@ -1,7 +1,6 @@
 package io.evenkeel.infra.broker;
 
 import static io.vertx.core.Future.failedFuture;
-import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.Outage;
 import io.vertx.core.Future;
@@ -10,13 +9,8 @@ import io.vertx.core.WorkerExecutor;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A broker's blocking client, on a thread of its own. It is made when first needed. Making it may fail, as when the
- * broker is away or its name does not resolve yet; then the next use tries again. Every failure is an {@link Outage}.
- */
+/** A broker's blocking client, made when first needed, on a thread of its own. Every failure is an {@link Outage}. */
 public final class BlockingClient<T> {
     public interface Call<T, R> {
         R on(T client) throws Exception;
@@ -27,25 +21,20 @@ public final class BlockingClient<T> {
     }
 
     private final Vertx vertx;
-    private final String broker;
-    private final Callable<T> make;
-    private final Action<T> close;
+    private final BrokerErrors errors;
+    private final LazyClient<T> client;
     private final WorkerExecutor thread;
-    private final AtomicReference<@Nullable T> client = new AtomicReference<>();
-    private volatile boolean closed;
 
-    /** {@code broker} is how errors name it. */
-    public BlockingClient(Vertx vertx, String broker, Callable<T> make, Action<T> close) {
+    public BlockingClient(Vertx vertx, BrokerErrors errors, Callable<T> make, Action<T> close) {
         this.vertx = vertx;
-        this.broker = broker;
-        this.make = make;
-        this.close = close;
+        this.errors = errors;
+        this.client = new LazyClient<>(errors.broker(), make, close);
         this.thread = vertx.createSharedWorkerExecutor("broker-client-" + UUID.randomUUID(), 1);
     }
 
     /** Calls run one after another, and complete on the caller's context. */
     public <R> Future<R> call(Call<T, R> call) {
-        return asOutage(thread.executeBlocking(() -> call.on(client()), false));
+        return asOutage(thread.executeBlocking(() -> call.on(client.get()), false));
     }
 
     public Future<Void> run(Action<T> action) {
@@ -64,50 +53,28 @@ public final class BlockingClient<T> {
 
     /** Closes the client for good. */
     public Future<Void> close() {
-        closed = true;
-        return discard();
-    }
-
-    /** For a client that its user closes. Unless another has taken its place, the next call makes a new one. */
-    public void forget(T closing) {
-        client.compareAndSet(closing, null);
-    }
-
-    /** Closes the client, if there is one, from another thread, which frees a call that hangs. */
-    private Future<Void> discard() {
-        var old = client.getAndSet(null);
-        return old == null
-                ? succeededFuture()
-                : vertx.executeBlocking(
-                                () -> {
-                                    close.on(old);
-                                    return true;
-                                },
-                                false)
-                        .<Void>mapEmpty()
-                        .otherwiseEmpty();
+        return onAnotherThread(LazyClient::close);
     }
 
     /** Closes the client if {@code result} fails, as one that has failed once may never work again. The next call makes a new one. */
     public <R> Future<R> closeIfFailed(Future<R> result) {
-        return result.recover(failure -> discard().transform(ignored -> failedFuture(failure)));
+        return result.recover(
+                failure -> onAnotherThread(LazyClient::discard).transform(ignored -> failedFuture(failure)));
     }
 
-    private T client() throws Exception {
-        var made = client.get();
-        if (made == null && !closed) {
-            made = make.call();
-            client.set(made);
-        }
-        if (made == null || closed) {
-            discard();
-            throw new Outage("The client of " + broker + " is closed");
-        }
-        return made;
+    /** Closing the client from another thread frees a call that hangs. */
+    private Future<Void> onAnotherThread(Action<LazyClient<T>> close) {
+        return vertx.executeBlocking(
+                        () -> {
+                            close.on(client);
+                            return true;
+                        },
+                        false)
+                .<Void>mapEmpty()
+                .otherwiseEmpty();
     }
 
     private <R> Future<R> asOutage(Future<R> result) {
-        return result.recover(
-                failure -> failedFuture(failure instanceof Outage ? failure : new Outage(broker + " failed", failure)));
+        return result.recover(failure -> failedFuture(errors.outage(failure)));
     }
 }

@@ -26,8 +26,9 @@ public record LocalKafka(String url, KafkaRaftServer server) implements LocalSer
         var controller = Ports.LOOPBACK + ":" + Ports.remembered(home.resolve("controller-port"));
         var settings = new HashMap<>(settings(data, address, controller));
         settings.putAll(overrides);
-        format(data, clusterId(home.resolve("cluster-id")));
-        var server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
+        var config = new KafkaConfig(settings, false);
+        format(data, config.nodeId(), clusterId(home.resolve("cluster-id")));
+        var server = new KafkaRaftServer(config, Time.SYSTEM);
         server.startup();
         return new LocalKafka("kafka://" + address, server);
     }
@@ -68,11 +69,11 @@ public record LocalKafka(String url, KafkaRaftServer server) implements LocalSer
         return Files.readString(file).strip();
     }
 
-    private static void format(Path data, String clusterId) throws IOException {
+    private static void format(Path data, int node, String clusterId) throws IOException {
         try {
             new Formatter()
                     .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
-                    .setNodeId(NODE)
+                    .setNodeId(node)
                     .setClusterId(clusterId)
                     .setControllerListenerName("CONTROLLER")
                     .addDirectory(data.toString())

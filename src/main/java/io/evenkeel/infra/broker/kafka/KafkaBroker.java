@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
@@ -47,10 +46,7 @@ public final class KafkaBroker implements Broker {
         this.settings = settings;
         this.setup = setup;
         this.admin = new BlockingClient<>(
-                vertx,
-                settings.toString(),
-                () -> Admin.create(settings.admin()),
-                client -> client.close(Duration.ZERO));
+                vertx, settings.errors(), () -> Admin.create(settings.admin()), client -> client.close(Duration.ZERO));
     }
 
     @Override
@@ -62,7 +58,7 @@ public final class KafkaBroker implements Broker {
 
     @Override
     public Destination destination() {
-        return new KafkaSender(vertx, settings, setup.source(), this::listTopics);
+        return new KafkaDestination(vertx, settings, setup.source(), admin);
     }
 
     @Override
@@ -119,10 +115,6 @@ public final class KafkaBroker implements Broker {
         return ask(client -> client.createTopics(List.of(wanted)).all())
                 .recover(failure ->
                         failure.getCause() instanceof TopicExistsException ? succeededFuture() : failedFuture(failure));
-    }
-
-    private Future<Set<String>> listTopics() {
-        return ask(client -> client.listTopics().names());
     }
 
     private Future<TopicDescription> describe(String topic) {

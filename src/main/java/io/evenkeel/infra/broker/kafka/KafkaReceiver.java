@@ -4,6 +4,7 @@ import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.Outage;
+import io.evenkeel.infra.broker.BrokerErrors;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Receiver;
 import io.evenkeel.infra.broker.Subscription;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KafkaReceiver implements Receiver {
     private final Subscription subscription;
+    private final BrokerErrors errors;
 
     private final Supplier<Future<KafkaReadStream<byte[], byte[]>>> open;
     private final Supplier<Optional<Uuid>> topicId;
@@ -49,6 +51,7 @@ final class KafkaReceiver implements Receiver {
             Supplier<Future<Void>> declare,
             Supplier<Optional<Uuid>> topicId) {
         this.topicId = topicId;
+        this.errors = settings.errors();
         this.subscription = subscription;
         // Making the client looks up the servers' names, which blocks.
         this.open = () -> declare.get()
@@ -70,7 +73,10 @@ final class KafkaReceiver implements Receiver {
                 .recover(failure -> failedFuture(
                         failure instanceof Outage
                                 ? failure
-                                : new Outage("Cannot read the topic " + subscription.topic(), failure)))
+                                : new Outage(
+                                        errors.kind(failure),
+                                        "Cannot read the topic " + subscription.topic(),
+                                        failure)))
                 .map(this::deliveries);
     }
 

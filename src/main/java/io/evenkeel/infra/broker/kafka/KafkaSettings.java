@@ -2,8 +2,13 @@ package io.evenkeel.infra.broker.kafka;
 
 import static java.util.Map.entry;
 
+import io.evenkeel.infra.broker.BrokerErrors;
 import io.evenkeel.infra.broker.Receiver;
+import io.evenkeel.infra.broker.SendingThread;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -23,8 +28,8 @@ public final class KafkaSettings {
             entry("batch.size", 128 * 1024),
             // Room for the largest row there can be, so that only the topic's own limit refuses one.
             entry("max.request.size", 17 << 20),
-            // A missing topic must not hold up the others, and the outbox repeats what times out.
-            entry("max.block.ms", 100),
+            // LeaderQueues bounds what is buffered, for each leader. The producer allocates only what it uses.
+            entry("buffer.memory", 1L << 30),
             entry("request.timeout.ms", 5_000));
 
     private static final Map<String, Object> CONSUMER_DEFAULTS = Map.ofEntries(
@@ -40,6 +45,12 @@ public final class KafkaSettings {
 
     private static final Map<String, Object> ADMIN_DEFAULTS = Map.of("request.timeout.ms", 3_000);
     private static final int RETRY_MILLIS = 1_000;
+    /** Time to ask the cluster why a record has timed out. */
+    private static final int LOOKUP_MILLIS = 4_000;
+
+    private static final int ORDERED_RETRIES = 3;
+    /** The least that the client allows. */
+    private static final int MIN_METADATA_IDLE_MILLIS = 5_000;
 
     private static final Map<String, Object> FIXED = Map.ofEntries(
             entry("acks", "all"),
@@ -108,21 +119,49 @@ public final class KafkaSettings {
         return "Kafka at " + servers;
     }
 
+    BrokerErrors errors() {
+        return new BrokerErrors(toString(), KafkaErrors::kind);
+    }
+
+    /** Longer than usual only if the user has given the producer more time. */
+    Duration deadline() {
+        var delivery = Duration.ofMillis(new ProducerConfig(producer()).getInt("delivery.timeout.ms"));
+        return Collections.max(List.of(SendingThread.DEADLINE, delivery.plusMillis(LOOKUP_MILLIS)));
+    }
+
+    int batchBytes() {
+        return new ProducerConfig(producer()).getInt("batch.size");
+    }
+
+    /** A refusal comes back at once. PartitionRouter sends again where that may help. */
     Map<String, Object> producer() {
+        return producer(0);
+    }
+
+    /** With one request at a time, no batch overtakes one that is being repeated. */
+    Map<String, Object> orderedProducer() {
+        var properties = producer(ORDERED_RETRIES);
+        properties.put("max.in.flight.requests.per.connection", 1);
+        return properties;
+    }
+
+    Map<String, Object> topicCreatingProducer() {
+        var properties = producer();
+        properties.put("metadata.max.idle.ms", MIN_METADATA_IDLE_MILLIS);
+        return properties;
+    }
+
+    private Map<String, Object> producer(int retries) {
         var properties = merge(PRODUCER_DEFAULTS, ProducerConfig.configNames());
+        properties.putIfAbsent("retries", retries);
+        // One thread sends to all topics, so it must never wait for one of them.
+        properties.put("max.block.ms", 0);
         var config = new ProducerConfig(properties);
         // The client refuses to start with less than these two together.
         properties.putIfAbsent("delivery.timeout.ms", (int) Math.min(
                 Integer.MAX_VALUE,
                 (double) config.getInt("request.timeout.ms") + config.getLong("linger.ms") + RETRY_MILLIS));
 
-        return properties;
-    }
-
-    /** With one request at a time, no batch overtakes one that is being repeated. */
-    Map<String, Object> orderedProducer() {
-        var properties = producer();
-        properties.put("max.in.flight.requests.per.connection", 1);
         return properties;
     }
 

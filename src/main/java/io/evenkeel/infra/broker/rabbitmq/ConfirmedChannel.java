@@ -1,90 +1,142 @@
 package io.evenkeel.infra.broker.rabbitmq;
 
-import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
+import com.rabbitmq.client.ShutdownListener;
 import com.rabbitmq.client.ShutdownSignalException;
 import io.evenkeel.infra.async.ErrorKind;
+import io.evenkeel.infra.async.Refusal;
 import io.evenkeel.infra.async.Troubles;
+import io.evenkeel.infra.broker.Pending;
+import io.evenkeel.infra.broker.Stopwatch;
 import io.evenkeel.infra.destination.Receipt;
+import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.List;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.Consumer;
 
 /** A channel to one exchange, with a receipt for each message. An error closes a channel, so topics must not share one. */
 final class ConfirmedChannel {
-    private record Unconfirmed(String id, Consumer<Receipt> receipt) {}
-
     private final Channel channel;
     private final String exchange;
-    private final ConcurrentNavigableMap<Long, Unconfirmed> unconfirmed = new ConcurrentSkipListMap<>();
-    private final Set<String> returned = ConcurrentHashMap.newKeySet();
+    private final Stopwatch sinceHeard;
+    private final ConcurrentNavigableMap<Long, Pending> unconfirmed = new ConcurrentSkipListMap<>();
+    private long published;
+    private long lastReturned;
 
-    ConfirmedChannel(Channel channel, String exchange) throws IOException {
+    /** It blocks. Each confirm restarts {@code sinceHeard}. */
+    ConfirmedChannel(Channel channel, String exchange, Stopwatch sinceHeard) throws IOException {
         this.channel = channel;
         this.exchange = exchange;
+        this.sinceHeard = sinceHeard;
+        var nacked = Receipt.keyUnavailable(
+                ErrorKind.QUEUE_FULL, "A queue of the exchange " + exchange + " is full or away");
         channel.confirmSelect();
-        channel.addReturnListener(
-                (Return message) -> returned.add(message.getProperties().getMessageId()));
+        channel.addReturnListener(this::returned);
         channel.addConfirmListener(
                 (tag, multiple) -> settle(tag, multiple, Receipt.ACKNOWLEDGED),
-                (tag, multiple) -> settle(
-                        tag,
-                        multiple,
-                        Receipt.topicUnavailable(
-                                ErrorKind.TOPIC_MISSING, "A queue of the exchange " + exchange + " is full or away")));
-        channel.addShutdownListener(signal -> settle(Long.MAX_VALUE, true, receipt(signal)));
+                (tag, multiple) -> settle(tag, multiple, nacked));
     }
 
-    boolean isOpen() {
-        return channel.isOpen();
+    String exchange() {
+        return exchange;
     }
 
+    /** The listener runs at once if the channel is closed already. */
+    void whenClosed(ShutdownListener listener) {
+        channel.addShutdownListener(listener);
+    }
+
+    /** On a channel that is closed, the messages stay {@link #unconfirmed}. */
+    void publish(List<Pending> messages, String source) throws IOException {
+        for (var each : messages) {
+            if (each.isOpen()) {
+                try {
+                    publish(each, source);
+                } catch (Refusal unfit) {
+                    each.answer(Receipt.refused(Troubles.describe(unfit)));
+                }
+            }
+        }
+    }
+
+    List<Pending> unconfirmed() {
+        return Pending.open(List.copyOf(unconfirmed.values()));
+    }
+
+    /** Only then is it certain which message the broker has closed the channel for. */
+    boolean hasPublishedOnlyOne() {
+        return published == 1;
+    }
+
+    boolean isIdle() {
+        return unconfirmed.isEmpty();
+    }
+
+    /** Whether the broker owes a confirm for a message whose call has reached its deadline. */
+    boolean isOverdue() {
+        var oldest = unconfirmed.firstEntry();
+        return oldest != null && !oldest.getValue().isOpen() && unconfirmed.containsKey(oldest.getKey());
+    }
+
+    /** It blocks. */
     void close() throws IOException {
         channel.abort();
     }
 
-    void publish(String key, AMQP.BasicProperties properties, byte[] payload, Consumer<Receipt> receipt)
-            throws IOException {
-        unconfirmed.put(channel.getNextPublishSeqNo(), new Unconfirmed(properties.getMessageId(), receipt));
+    private void publish(Pending pending, String source) throws IOException {
+        var message = pending.message();
+        var key = RabbitMessages.routingKey(message);
+        var properties = RabbitMessages.properties(
+                message, source, channel.getConnection().getFrameMax());
+        // The broker numbers the messages from 1. The client's own count would repeat a number after a publish that has
+        // failed.
+        unconfirmed.put(++published, pending);
         try {
-            channel.basicPublish(exchange, key, /* mandatory= */ true, properties, payload);
+            channel.basicPublish(
+                    exchange,
+                    key,
+                    /* mandatory= */ true,
+                    properties,
+                    message.payload().getBytes());
         } catch (ShutdownSignalException closed) {
-            settle(Long.MAX_VALUE, true, receipt(closed));
+            /* The listener of whenClosed deals with the message. */
         }
     }
 
-    /** The broker confirms a message that no queue took, too. It returns it just before, and that is not "sent". */
-    private synchronized void settle(long tag, boolean multiple, Receipt receipt) {
+    private void settle(long tag, boolean multiple, Receipt receipt) {
+        sinceHeard.restart();
         var settled = multiple ? unconfirmed.headMap(tag, true) : unconfirmed.subMap(tag, true, tag, true);
         for (var first = settled.pollFirstEntry(); first != null; first = settled.pollFirstEntry()) {
-            first.getValue()
-                    .receipt()
-                    .accept(
-                            returned.contains(first.getValue().id())
-                                    ? Receipt.topicUnavailable(
-                                            ErrorKind.TOPIC_MISSING, "No queue is bound to the exchange " + exchange)
-                                    : receipt);
-        }
-        if (unconfirmed.isEmpty()) {
-            returned.clear();
+            first.getValue().answer(receipt);
         }
     }
 
-    private static Receipt receipt(ShutdownSignalException signal) {
-        if (signal.getReason() instanceof AMQP.Channel.Close close) {
-            if (close.getReplyCode() == AMQP.NOT_FOUND || close.getReplyCode() == AMQP.ACCESS_REFUSED) {
-                return Receipt.topicUnavailable(ErrorKind.TOPIC_MISSING, "RabbitMQ: " + close.getReplyText());
-            }
-            if (close.getReplyCode() == AMQP.PRECONDITION_FAILED) {
-                return Receipt.refused(
-                        (close.getReplyText().contains("size") ? "Too large for RabbitMQ: " : "RabbitMQ: ")
-                                + close.getReplyText());
+    /**
+     * The broker confirms a message that no queue took, too, but returns it first. A return has no sequence number, so it is matched by its
+     * content. Returns come in the order of publishing, so the search starts after the previous one.
+     */
+    private void returned(Return message) {
+        var key = Buffer.buffer(message.getRoutingKey());
+        var payload = Buffer.buffer(message.getBody());
+        var id = message.getProperties().getMessageId();
+        for (var part : List.of(unconfirmed.tailMap(lastReturned), unconfirmed.headMap(lastReturned))) {
+            for (var entry : part.entrySet()) {
+                var sent = entry.getValue().message();
+                if (sent.id().equals(id)
+                        && sent.key().equals(key)
+                        && sent.payload().equals(payload)) {
+                    lastReturned = entry.getKey();
+                    settle(lastReturned, /* multiple= */ false, unroutable(message.getRoutingKey()));
+                    return;
+                }
             }
         }
-        return Receipt.outage(ErrorKind.BROKER_UNREACHABLE, "RabbitMQ: " + Troubles.describe(signal));
+    }
+
+    private Receipt unroutable(String key) {
+        return Receipt.keyUnavailable(
+                ErrorKind.UNROUTABLE, "No queue is bound to the exchange " + exchange + " for the routing key " + key);
     }
 }

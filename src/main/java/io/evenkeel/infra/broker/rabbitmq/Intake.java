@@ -4,6 +4,7 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Command;
 import com.rabbitmq.client.TrafficListener;
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.broker.Delivery;
 import io.evenkeel.infra.broker.Receiver;
@@ -61,7 +62,7 @@ final class Intake implements TrafficListener {
 
     List<Delivery> take() throws InterruptedException {
         if (ended || !channel.isOpen()) {
-            throw new Outage("RabbitMQ has closed the connection, or deleted the queue");
+            throw new Outage(ErrorKind.BROKER_UNREACHABLE, "RabbitMQ has closed the connection, or deleted the queue");
         }
         var batch = new ArrayList<Delivery>();
         long bytes = 0;

@@ -28,7 +28,7 @@ public final class RabbitBroker implements Broker {
         this.topology = new Topology(setup.subscriptions());
         this.admin = new BlockingClient<>(
                 vertx,
-                settings.toString(),
+                settings.errors(),
                 () -> RabbitSettings.connect(settings.factory(), connection -> new Markers(connection.createChannel())),
                 markers -> markers.channel().getConnection().abort(RabbitSettings.TIMEOUT_MILLIS));
     }
@@ -41,7 +41,7 @@ public final class RabbitBroker implements Broker {
 
     @Override
     public Destination destination() {
-        return new RabbitSender(vertx, settings, topology, source);
+        return new RabbitDestination(vertx, settings, topology, source);
     }
 
     @Override

@@ -23,7 +23,7 @@ final class RabbitReceiver implements Receiver {
             AtomicLong unacknowledged) {
         this.intake = new BlockingClient<>(
                 vertx,
-                settings.toString(),
+                settings.errors(),
                 () -> new Intake(settings, topology, subscription.group(), unacknowledged),
                 Intake::close);
     }

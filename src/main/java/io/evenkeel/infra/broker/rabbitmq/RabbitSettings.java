@@ -3,6 +3,7 @@ package io.evenkeel.infra.broker.rabbitmq;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import io.evenkeel.infra.broker.BlockingClient;
+import io.evenkeel.infra.broker.BrokerErrors;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -56,6 +57,10 @@ public final class RabbitSettings {
     @Override
     public String toString() {
         return "RabbitMQ at " + factory.getHost() + ":" + factory.getPort();
+    }
+
+    BrokerErrors errors() {
+        return new BrokerErrors(toString(), RabbitErrors::kind);
     }
 
     ConnectionFactory factory() {

@@ -11,7 +11,10 @@ import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.exception.RemotingException;
 
-/** Which queue a key belongs to. It blocks while it asks the name server, which it does once in a while for each topic. */
+/**
+ * Which queue a key belongs to, and the writable queues for half messages, which must be sent while a caller waits. It blocks while it asks
+ * the name server, which it does once in a while for each topic.
+ */
 final class Queues {
     private static final Duration FRESH = Duration.ofSeconds(2);
 

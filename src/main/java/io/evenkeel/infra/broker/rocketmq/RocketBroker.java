@@ -2,6 +2,7 @@ package io.evenkeel.infra.broker.rocketmq;
 
 import static io.evenkeel.infra.broker.rocketmq.RocketSettings.TIMEOUT_MILLIS;
 
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.broker.BlockingClient;
 import io.evenkeel.infra.broker.Broker;
@@ -15,11 +16,9 @@ import io.vertx.core.Vertx;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.impl.MQClientAPIImpl;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
-import org.apache.rocketmq.common.MixAll;
 import org.apache.rocketmq.common.TopicConfig;
 import org.apache.rocketmq.common.topic.TopicValidator;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
@@ -28,6 +27,8 @@ import org.apache.rocketmq.remoting.protocol.subscription.SubscriptionGroupConfi
 
 /** A RocketMQ cluster: its topics and how far the groups have read them. */
 public final class RocketBroker implements Broker {
+    static final String NO_BROKER = "RocketMQ's name server knows of no broker";
+
     private static final String GROUP = "evenkeel";
 
     private final Vertx vertx;
@@ -59,7 +60,7 @@ public final class RocketBroker implements Broker {
 
     @Override
     public Destination destination() {
-        return new RocketSender(settings.producer(vertx, GROUP), setup.source());
+        return new RocketDestination(vertx, settings, GROUP, setup.source());
     }
 
     @Override
@@ -142,12 +143,9 @@ public final class RocketBroker implements Broker {
     }
 
     private static List<String> masters(Collection<BrokerData> brokers) {
-        var addresses = brokers.stream()
-                .map(broker -> broker.getBrokerAddrs().get(MixAll.MASTER_ID))
-                .filter(Objects::nonNull)
-                .toList();
+        var addresses = List.copyOf(Route.masters(brokers).values());
         if (addresses.isEmpty()) {
-            throw new Outage("RocketMQ's name server knows of no broker");
+            throw new Outage(ErrorKind.BROKER_UNREACHABLE, NO_BROKER);
         }
         return addresses;
     }

@@ -3,10 +3,13 @@ package io.evenkeel.infra.broker.rocketmq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.infra.async.Refusal;
+import io.evenkeel.infra.broker.HeaderText;
 import io.evenkeel.infra.destination.Message;
 import java.util.regex.Pattern;
+import org.apache.rocketmq.common.MixAll;
 import org.apache.rocketmq.common.message.MessageAccessor;
 import org.apache.rocketmq.common.message.MessageConst;
+import org.apache.rocketmq.common.topic.TopicValidator;
 
 /** Our messages in RocketMQ's form, which cannot hold everything. */
 final class RocketMessages {
@@ -18,12 +21,20 @@ final class RocketMessages {
 
     private RocketMessages() {}
 
-    /** Throws a {@link Refusal} if the message cannot be sent as it is. */
-    static org.apache.rocketmq.common.message.Message of(Message message, String source) {
-        if (!LEGAL_TOPIC.matcher(message.topic()).matches()) {
+    /** Throws a {@link Refusal} if no message can be sent to a topic of that name. */
+    static void checkTopic(String topic) {
+        if (!LEGAL_TOPIC.matcher(topic).matches()) {
             throw Refusal.invalid(
                     "Illegal topic name: RocketMQ takes 1 to 127 letters, digits, hyphens and underscores");
         }
+        if (TopicValidator.isNotAllowedSendTopic(topic) || topic.startsWith(MixAll.RETRY_GROUP_TOPIC_PREFIX)) {
+            throw Refusal.invalid("Illegal topic name: it is reserved by RocketMQ");
+        }
+    }
+
+    /** Throws a {@link Refusal} if the message cannot be sent as it is. */
+    static org.apache.rocketmq.common.message.Message of(Message message, String source) {
+        HeaderText.check(message);
         if (message.payload().length() == 0 || message.payload().length() > MAX_BODY_BYTES) {
             throw Refusal.invalid(
                     message.payload().length() == 0
@@ -33,15 +44,21 @@ final class RocketMessages {
         var converted = new org.apache.rocketmq.common.message.Message(
                 message.topic(), message.payload().getBytes());
         message.headers().keySet().stream()
-                .filter(MessageConst.STRING_HASH_SET::contains)
+                .filter(RocketMessages::isReserved)
                 .findFirst()
                 .ifPresent(name -> {
                     throw Refusal.invalid("The header " + name + " is reserved by RocketMQ");
                 });
         var properties = message.cloudEventHeaders("CE_", source);
-        properties.put(MessageConst.PROPERTY_KEYS, message.textKey());
+        if (message.key().length() > 0) {
+            properties.put(MessageConst.PROPERTY_KEYS, message.textKey());
+        }
         int bytes = 0;
         for (var property : properties.entrySet()) {
+            if (property.getKey().isEmpty() || property.getValue().isEmpty()) {
+                throw Refusal.invalid("RocketMQ would drop the header '" + property.getKey()
+                        + "', as it carries no headers with an empty name or value");
+            }
             bytes += checked(property.getKey()) + checked(property.getValue());
             MessageAccessor.putProperty(converted, property.getKey(), property.getValue());
         }
@@ -49,6 +66,11 @@ final class RocketMessages {
             throw Refusal.invalid("Too large for RocketMQ: the headers are over " + MAX_PROPERTY_BYTES + " bytes");
         }
         return converted;
+    }
+
+    /** The broker acts on these names, or overwrites them. RocketMQ's own list lacks those with the two prefixes. */
+    private static boolean isReserved(String name) {
+        return MessageConst.STRING_HASH_SET.contains(name) || name.startsWith("INNER_") || name.startsWith("__RMQ.");
     }
 
     /** The text's size. RocketMQ parts properties with two control characters and escapes neither, so text with them would become other properties. */

@@ -1,6 +1,8 @@
 package io.evenkeel.infra.broker.rocketmq;
 
 import io.evenkeel.infra.broker.BlockingClient;
+import io.evenkeel.infra.broker.BrokerErrors;
+import io.evenkeel.infra.broker.LazyClient;
 import io.vertx.core.Vertx;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +16,7 @@ import org.apache.rocketmq.acl.common.SessionCredentials;
 import org.apache.rocketmq.client.ClientConfig;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.impl.MQClientAPIImpl;
+import org.apache.rocketmq.client.impl.factory.MQClientInstance;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.remoting.RPCHook;
 import org.apache.rocketmq.remoting.netty.TlsSystemConfig;
@@ -56,8 +59,12 @@ public final class RocketSettings {
 
     /** The client's only way to ask about topics and positions, short of RocketMQ's whole admin tool. */
     @SuppressWarnings("deprecation")
+    static MQClientInstance instance(DefaultMQProducer producer) {
+        return producer.getDefaultMQProducerImpl().getMqClientFactory();
+    }
+
     static MQClientAPIImpl api(DefaultMQProducer producer) {
-        return producer.getDefaultMQProducerImpl().getMqClientFactory().getMQClientAPIImpl();
+        return instance(producer).getMQClientAPIImpl();
     }
 
     @Nullable
@@ -93,17 +100,31 @@ public final class RocketSettings {
         return producer;
     }
 
-    /** A client leaves its group at once when it is shut down, and then takes seconds to end its threads. Only the first is waited for. */
+    BrokerErrors errors() {
+        return new BrokerErrors("RocketMQ at " + nameServers, RocketErrors::kind);
+    }
+
     <T> BlockingClient<T> client(Vertx vertx, Callable<T> make, Consumer<T> shutDown) {
-        return new BlockingClient<>(vertx, "RocketMQ at " + nameServers, make, client -> {
-            var closing = new Thread(() -> shutDown.accept(client), "rocketmq-close");
-            closing.setDaemon(true);
-            closing.start();
-            closing.join(LEAVE_MILLIS);
-        });
+        return new BlockingClient<>(vertx, errors(), make, client -> close(() -> shutDown.accept(client)));
     }
 
     BlockingClient<DefaultMQProducer> producer(Vertx vertx, String group) {
-        return client(vertx, () -> start(new DefaultMQProducer(group, signer())), DefaultMQProducer::shutdown);
+        return client(vertx, () -> startProducer(group), DefaultMQProducer::shutdown);
+    }
+
+    LazyClient<DefaultMQProducer> lazyProducer(String group) {
+        return new LazyClient<>(errors().broker(), () -> startProducer(group), client -> close(client::shutdown));
+    }
+
+    private DefaultMQProducer startProducer(String group) throws MQClientException {
+        return start(new DefaultMQProducer(group, signer()));
+    }
+
+    /** A client leaves its group at once when it is shut down, and then takes seconds to end its threads. Only the first is waited for. */
+    private static void close(Runnable shutDown) throws InterruptedException {
+        var closing = new Thread(shutDown, "rocketmq-close");
+        closing.setDaemon(true);
+        closing.start();
+        closing.join(LEAVE_MILLIS);
     }
 }

@@ -1,5 +1,6 @@
 package io.evenkeel.infra.broker.rocketmq;
 
+import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.broker.BlockingClient;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +27,7 @@ final class Sending implements SendCallback {
         if (answer.getSendStatus() == SendStatus.SEND_OK) {
             result.complete(answer);
         } else {
-            onException(new Outage("RocketMQ answered " + answer.getSendStatus()));
+            onException(new Outage(ErrorKind.PARTITION_UNAVAILABLE, "RocketMQ answered " + answer.getSendStatus()));
         }
     }
 

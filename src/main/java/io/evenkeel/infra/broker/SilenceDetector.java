@@ -1,0 +1,41 @@
+package io.evenkeel.infra.broker;
+
+import java.time.Duration;
+
+/** Tells when one server of a cluster has stopped answering, well before its requests time out. New messages for it can then fail fast. */
+public final class SilenceDetector {
+    private static final Duration LIMIT = Duration.ofSeconds(2);
+    private static final Duration LIMIT_AFTER_TIMEOUT = Duration.ofMillis(250);
+
+    private final Stopwatch waiting = Stopwatch.started();
+    private int openRequests;
+    private boolean timedOut;
+
+    public void opened() {
+        if (openRequests++ == 0) {
+            waiting.restart();
+        }
+    }
+
+    public void closed() {
+        openRequests--;
+    }
+
+    public void answered() {
+        waiting.restart();
+        timedOut = false;
+    }
+
+    public void timedOut() {
+        timedOut = true;
+    }
+
+    public int openRequests() {
+        return openRequests;
+    }
+
+    /** A server with no open request is never silent, so the next messages try it again. */
+    public boolean isSilent() {
+        return openRequests > 0 && waiting.exceeds(timedOut ? LIMIT_AFTER_TIMEOUT : LIMIT);
+    }
+}

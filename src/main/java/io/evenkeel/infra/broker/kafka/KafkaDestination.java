@@ -1,0 +1,57 @@
+package io.evenkeel.infra.broker.kafka;
+
+import io.evenkeel.infra.async.ErrorKind;
+import io.evenkeel.infra.broker.BlockingClient;
+import io.evenkeel.infra.broker.SendingThread;
+import io.evenkeel.infra.destination.Destination;
+import io.evenkeel.infra.destination.Message;
+import io.evenkeel.infra.destination.Receipt;
+import io.evenkeel.infra.destination.Receipts;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.List;
+import org.apache.kafka.clients.admin.Admin;
+
+/** Sends to Kafka with two producers: one for messages in any order, and one that stops at its first failure. */
+final class KafkaDestination implements Destination {
+    private final ClusterHealth health = new ClusterHealth();
+    private final SendingThread thread;
+    private final TopicLookup lookup;
+    private final PartitionRouter unordered;
+    private final PartitionRouter ordered;
+
+    KafkaDestination(Vertx vertx, KafkaSettings settings, String source, BlockingClient<Admin> admin) {
+        var deadline = settings.deadline();
+        this.thread = new SendingThread(vertx, settings.errors(), deadline, () -> overdue(settings, deadline));
+        this.lookup = new TopicLookup(thread, settings, admin, health);
+        this.unordered = new PartitionRouter(thread, settings, source, lookup, health, null);
+        this.ordered = new PartitionRouter(thread, settings, source, lookup, health, unordered);
+    }
+
+    @Override
+    public void send(List<Message> messages, Receipts receipts) {
+        thread.accept(messages, receipts, unordered::route);
+    }
+
+    @Override
+    public void sendInOrder(List<Message> messages, Receipts receipts) {
+        thread.accept(messages, receipts, ordered::route);
+    }
+
+    @Override
+    public Future<Void> close() {
+        return thread.close(() -> {
+            ordered.close();
+            unordered.close();
+            lookup.close();
+        });
+    }
+
+    private Receipt overdue(KafkaSettings settings, Duration deadline) {
+        var error = settings + " did not answer within " + deadline.toMillis() + " ms";
+        return health.wasHeardWithin(deadline.dividedBy(2))
+                ? Receipt.keyUnavailable(ErrorKind.PARTITION_UNAVAILABLE, "A partition's leader in " + error)
+                : Receipt.outage(ErrorKind.BROKER_UNREACHABLE, error);
+    }
+}

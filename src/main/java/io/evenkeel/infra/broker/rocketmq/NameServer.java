@@ -1,0 +1,100 @@
+package io.evenkeel.infra.broker.rocketmq;
+
+import static io.evenkeel.infra.broker.rocketmq.RocketSettings.TIMEOUT_MILLIS;
+
+import io.evenkeel.infra.broker.Stopwatch;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.apache.rocketmq.client.exception.MQClientException;
+import org.apache.rocketmq.client.producer.DefaultMQProducer;
+import org.apache.rocketmq.remoting.exception.RemotingException;
+import org.apache.rocketmq.remoting.protocol.ResponseCode;
+import org.apache.rocketmq.remoting.protocol.route.TopicRouteData;
+import org.jspecify.annotations.Nullable;
+
+/** The blocking requests to the name servers. The lookup threads share it. */
+final class NameServer {
+    private static final Duration MASTERS_VALID = Duration.ofSeconds(2);
+    /** Otherwise each of a thousand topics would wait for its own timeout. */
+    private static final Duration FAILURE_VALID = Duration.ofMillis(200);
+
+    private final Stopwatch sinceMasters = Stopwatch.expired();
+    private final Stopwatch sinceFailure = Stopwatch.expired();
+    private volatile Set<String> masters = Set.of();
+    private volatile @Nullable RemotingException failure;
+
+    /** The names of the masters that were registered when last asked. It does not block. */
+    Set<String> masters() {
+        return masters;
+    }
+
+    /** Whether the last request was answered. It does not block. */
+    boolean answers() {
+        return failure == null;
+    }
+
+    Route update(DefaultMQProducer client, String topic, Route known) throws Exception {
+        if (sinceMasters.exceeds(MASTERS_VALID)) {
+            readMasters(client);
+        }
+        try {
+            var answer = ask(() -> RocketSettings.api(client).getTopicRouteInfoFromNameServer(topic, TIMEOUT_MILLIS));
+            teachAddresses(client, topic, answer);
+            return known.update(topic, answer);
+        } catch (MQClientException e) {
+            if (e.getResponseCode() != ResponseCode.TOPIC_NOT_EXIST) {
+                throw e;
+            }
+            if (!known.queues().isEmpty() || masters.isEmpty()) {
+                readMasters(client);
+            }
+            // A topic also has no route while all of its masters are down. If they are up, it was deleted.
+            return known.isAllOn(masters) ? Route.NONE : known.unwritable();
+        }
+    }
+
+    private void readMasters(DefaultMQProducer client) throws Exception {
+        var cluster = ask(() -> RocketSettings.api(client).getBrokerClusterInfo(TIMEOUT_MILLIS));
+        masters =
+                Set.copyOf(Route.masters(cluster.getBrokerAddrTable().values()).keySet());
+        sinceMasters.restart();
+    }
+
+    /** The client would otherwise look an address up during a send, on a thread that all sends share. */
+    private static void teachAddresses(DefaultMQProducer client, String topic, TopicRouteData answer) {
+        var instance = RocketSettings.instance(client);
+        Map<String, String> addresses = Route.masters(answer.getBrokerDatas());
+        if (Route.isStatic(answer)
+                || addresses.entrySet().stream().anyMatch(each -> !each.getValue()
+                        .equals(instance.findBrokerAddressInPublish(each.getKey())))) {
+            instance.updateTopicRouteInfoFromNameServer(topic);
+        }
+    }
+
+    private <T> T ask(Callable<T> request) throws Exception {
+        var recent = failure;
+        if (recent != null && !sinceFailure.exceeds(FAILURE_VALID)) {
+            throw recent;
+        }
+        try {
+            return attempt(request);
+        } catch (RemotingException first) {
+            // The client has moved on to the next name server, if there is one.
+            return attempt(request);
+        }
+    }
+
+    private <T> T attempt(Callable<T> request) throws Exception {
+        try {
+            var answer = request.call();
+            failure = null;
+            return answer;
+        } catch (RemotingException e) {
+            sinceFailure.restart();
+            failure = e;
+            throw e;
+        }
+    }
+}
