@@ -24,17 +24,28 @@ public final class JarProcess implements AutoCloseable {
     private final Process process;
 
     public JarProcess(Map<String, String> environment, String... arguments) {
+        this(Programs.JAR, environment, arguments);
+    }
+
+    JarProcess(String jar, Map<String, String> environment, String... arguments) {
         var java = Programs.ofTheJdk("java");
         var words = Stream.concat(
-                        Stream.of(java, "-Xmx512m", "-XX:TieredStopAtLevel=1", "-jar", Programs.JAR),
-                        Stream.of(arguments))
+                        Stream.of(java, "-Xmx512m", "-XX:TieredStopAtLevel=1", "-jar", jar), Stream.of(arguments))
                 .toList();
         this.process = Unchecked.get(new Command(words, environment, TestServers.HOME, output)::start);
     }
 
     /** What a command that succeeds prints. */
     public static String outputOf(String... arguments) {
-        try (var jar = new JarProcess(Map.of(), arguments)) {
+        return outputOf(new JarProcess(Map.of(), arguments));
+    }
+
+    public static String outputOf(Release release, String... arguments) {
+        return outputOf(new JarProcess(release.jar(), Map.of(), arguments));
+    }
+
+    private static String outputOf(JarProcess jar) {
+        try (jar) {
             assertThat(jar.awaitExit()).as(jar.output()).isZero();
             return jar.output();
         }

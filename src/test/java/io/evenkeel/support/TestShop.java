@@ -83,12 +83,20 @@ public final class TestShop implements AfterEachCallback, AutoCloseable {
     }
 
     public JarProcess forkRelay(String... overrides) {
-        return fork("relay", forRelay(overrides));
+        return fork(Programs.JAR, "relay", forRelay(overrides));
+    }
+
+    public JarProcess forkRelay(Release release, String... overrides) {
+        return fork(release.jar(), "relay", forRelay(overrides));
     }
 
     /** Starts a node that can be killed. */
     public JarProcess fork(String... overrides) {
-        return fork("serve", merged(overrides));
+        return fork(Programs.JAR, "serve", merged(overrides));
+    }
+
+    public JarProcess fork(Release release, String... overrides) {
+        return fork(release.jar(), "serve", merged(overrides));
     }
 
     public DatabaseUrl database(Service service) {
@@ -140,11 +148,11 @@ public final class TestShop implements AfterEachCallback, AutoCloseable {
         opened.close();
     }
 
-    private JarProcess fork(String command, Map<String, String> all) {
+    private JarProcess fork(String jar, String command, Map<String, String> all) {
         var conf = Unchecked.get(() -> Files.write(
                 Files.createTempFile(TestServers.HOME, "conf", ".json"),
                 Json.write(all).getBytes()));
-        return keep(new JarProcess(Map.of(), command, "--conf", conf.toString()));
+        return keep(new JarProcess(jar, Map.of(), command, "--conf", conf.toString()));
     }
 
     private Running launch(Settings all) {

@@ -27,7 +27,8 @@ public final class Packages {
      */
     public record Installation(Path prefix, Map<String, String> environment) {}
 
-    private interface Unpacking {
+    /** Fills the folder {@code target}. The folder {@code work} is deleted afterwards. */
+    public interface Unpacking {
         void into(Path target, Path work) throws IOException, InterruptedException;
     }
 
@@ -94,8 +95,8 @@ public final class Packages {
         return Files.exists(cache().resolve(name).resolve(COMPLETE));
     }
 
-    /** The file lock keeps other processes out, and {@code synchronized} other threads. */
-    private static synchronized Path once(String name, String description, Unpacking unpacking)
+    /** Returns the folder {@code name} in the cache, filled once. The file lock keeps other processes out, and {@code synchronized} other threads. */
+    public static synchronized Path once(String name, String description, Unpacking unpacking)
             throws IOException, InterruptedException {
         var target = Files.createDirectories(cache()).resolve(name);
         try (var lock = FileChannel.open(
