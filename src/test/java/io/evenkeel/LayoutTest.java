@@ -69,6 +69,17 @@ class LayoutTest {
     }
 
     @Test
+    void onlyTheDriverKnowsTheDatabasesClients() {
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.MySqlDriver(\\$.*)?")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.vertx.mysqlclient..", "org.mariadb..")
+                .check(SOURCE);
+    }
+
+    @Test
     void rulesDoNoInputOrOutput() {
         noClasses()
                 .that()

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.Tag;
@@ -35,6 +36,8 @@ class OutboxTablesTest {
     private static final String VERSION_1 = new Schema(OutboxTables.SCRIPT_OF_VERSION_1).sql();
     private static final String VERSION_2 = OutboxTables.schema(OUTBOX).sql();
     private static final String UPGRADE = OutboxTables.upgrade(OUTBOX);
+    private static final String DROP_TABLES =
+            "DROP TABLE IF EXISTS outbox, outbox_parked, outbox_leases, outbox_members, outbox_version";
     private static final String PARK =
             "INSERT INTO outbox_parked (id, message_key, state, holds, topic, type, payload, content_type, message_id, created_at, attempts, shard, bytes) ";
 
@@ -64,12 +67,10 @@ class OutboxTablesTest {
     @Test
     void anUpgradeGivesEachKeyOneHeadAndWaitsForNoWriter() {
         storeRowsOfEveryKind();
-        var writer = shop.sql(Service.ORDERS).run("BEGIN");
-        write(writer, 39, "put back", "2020-01-01", 0);
+        writeWithoutCommitting();
 
         migrate(url, "outbox");
 
-        writer.run("ROLLBACK");
         assertUpgraded();
         var upgraded = definitions(sql);
         assertThat(definitions(shop.createDatabase(Service.STOCK).run(VERSION_2)))
@@ -84,7 +85,7 @@ class OutboxTablesTest {
             if (statements.get(last).matches("(?s)(\\s*--[^\n]*\n)*\\s*(SET|PREPARE|DEALLOCATE|START|COMMIT).*")) {
                 continue;
             }
-            sql.run("DROP TABLE IF EXISTS outbox, outbox_parked, outbox_leases, outbox_members, outbox_version");
+            sql.run(DROP_TABLES);
             storeRowsOfEveryKind();
             try (var killed = new Jdbc(url)) {
                 statements.subList(0, last + 1).forEach(killed::run);
@@ -144,8 +145,9 @@ class OutboxTablesTest {
     }
 
     @Test
-    void theScriptsRunAmongAUsersOwnFlywayMigrations(@TempDir Path folder) throws IOException {
+    void theScriptsRunAmongAUsersOwnFlywayMigrationsAndWaitForNoWriter(@TempDir Path folder) throws IOException {
         storeRowsOfEveryKind();
+        writeWithoutCommitting();
         Files.writeString(folder.resolve("V2__upgrade.sql"), UPGRADE);
         Files.writeString(
                 folder.resolve("V3__another.sql"),
@@ -182,7 +184,7 @@ class OutboxTablesTest {
         sql.run(VERSION_1).run("CREATE USER " + user + "@'127.0.0.1' IDENTIFIED BY 'sesame'");
         Stream.of("outbox", "outbox_parked", "outbox_leases", "outbox_members")
                 .forEach(table -> sql.run("GRANT ALL ON " + table + " TO " + user + "@'127.0.0.1'"));
-        var least = new DatabaseUrl(user, "sesame", url.host(), url.port(), url.name(), url.sslMode(), null);
+        var least = as(user);
 
         assertThatThrownBy(() -> migrate(least, "outbox"))
                 .hasMessageContainingAll("`schema relay --from 1`", "CREATE command denied");
@@ -192,6 +194,27 @@ class OutboxTablesTest {
         assertThatThrownBy(() -> migrate(least, "outbox")).hasMessageContainingAll("no grant", "[outbox_version]");
         sql.run("GRANT SELECT ON outbox_version TO " + user + "@'127.0.0.1'").run("TRUNCATE outbox_version");
         migrate(least, "outbox");
+    }
+
+    @Test
+    void theDocumentedGrantsAreEnoughToCreateAndUpgradeTheTables() {
+        var user = Client.unique("least");
+        sql.run("CREATE USER " + user + "@'127.0.0.1' IDENTIFIED BY 'sesame'");
+        Map.of(
+                        "outbox", "SELECT, DELETE",
+                        "outbox_parked", "SELECT, INSERT, UPDATE, DELETE, ALTER",
+                        "outbox_leases", "SELECT, INSERT, UPDATE, ALTER",
+                        "outbox_members", "SELECT, INSERT, UPDATE, DELETE, ALTER",
+                        "outbox_version", "SELECT, INSERT, UPDATE")
+                .forEach((table, rights) ->
+                        sql.run("GRANT CREATE, " + rights + " ON " + table + " TO " + user + "@'127.0.0.1'"));
+        migrate(as(user), "outbox");
+        sql.run(DROP_TABLES);
+        storeRowsOfEveryKind();
+
+        migrate(as(user), "outbox");
+
+        assertUpgraded();
     }
 
     @Test
@@ -297,6 +320,10 @@ class OutboxTablesTest {
         sql.run("UPDATE outbox_parked SET due_at = '2021-01-01' WHERE state = 'DUE'");
     }
 
+    private void writeWithoutCommitting() {
+        write(shop.sql(Service.ORDERS).run("BEGIN"), 39, "put back", "2020-01-01", 0);
+    }
+
     private void assertUpgraded() {
         check();
         assertThat(parkedRows()).isEqualTo(UPGRADED_ROWS);
@@ -333,9 +360,13 @@ class OutboxTablesTest {
                 .toList();
     }
 
-    private static void migrate(DatabaseUrl as, String table) {
-        Database.briefly(VERTX, as, database -> new OutboxTables(database, new Outbox(table), "schema relay")
-                .migrate(new ScriptRunner(as, /* encrypted= */ false)));
+    private DatabaseUrl as(String user) {
+        return new DatabaseUrl(user, "sesame", url.host(), url.port(), url.name(), url.sslMode(), null);
+    }
+
+    private static void migrate(DatabaseUrl login, String table) {
+        Database.briefly(VERTX, login, database -> new OutboxTables(database, new Outbox(table), "schema relay")
+                .migrate(new ScriptRunner(login, /* encrypted= */ false)));
     }
 
     private void check() {
