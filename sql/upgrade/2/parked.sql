@@ -24,7 +24,7 @@ SET @needed = EXISTS (SELECT 1 FROM ${outbox}_version WHERE version = 1);
 
 -- Release 0.2 sent a parked row by putting it back in the outbox under its old id. Such rows rejoin the later rows of their keys.
 -- After a TRUNCATE a low id may be a new row's. A row that is newer than its key's parked rows stays, and so does one whose id is taken.
--- The LIMIT keeps MariaDB from grouping a key's rows once for each row of the outbox.
+-- Without the LIMIT, MariaDB may choose to group a key's rows again for each row of the outbox.
 INSERT INTO ${outbox}_parked (
     id, topic, message_key, type, payload, headers, content_type, message_id, created_at, attempts, shard, bytes, state)
 SELECT o.id, o.topic, o.message_key, o.type, o.payload, o.headers, o.content_type, o.message_id, o.created_at, o.attempts, o.shard,

@@ -35,7 +35,7 @@ class UpgradeTest {
     private static final int BUSY_KEYS = 20;
 
     /** The old poller then leaves a refused row DUE for longer than a test takes. */
-    private static final String SLOW_RETRIES = "outbox.retryMillis=60000";
+    private static final String SLOW_RETRIES = "outbox.retryMillis=600000";
 
     @RegisterExtension
     private final TestShop shop = new TestShop(TestServers.kafka());
@@ -124,7 +124,7 @@ class UpgradeTest {
 
         var api = shop.launch().client();
 
-        // These wait in the outbox, as the old poller can delete nothing and its leases have yet to run out.
+        // The old node still writes to the outbox, and to the members when it answers a repeated key.
         orders.addAll(placeTen(oldApi, sku));
         for (var node : List.of(oldApi, api)) {
             assertThat(node.key("first")
@@ -135,6 +135,9 @@ class UpgradeTest {
         }
         orders.addAll(placeTen(api, sku));
         orders.forEach(id -> api.awaitStatus(id, "CONFIRMED"));
+        // The console lists the old node too, with the error that its poller now reports.
+        eventually(
+                () -> assertThat(api.status().json().path("nodes").toString()).contains("Unknown column 'owner'"));
         old.close();
         api.awaitQuiet();
         assertThat(api.deducted(sku)).isEqualTo(orders.size());
