@@ -18,7 +18,7 @@ final class SimulatedNode implements SimulatedConnection {
 
     private static final Polling POLLING = new Polling(Duration.ofMillis(50), Duration.ofMillis(40));
 
-    final SimulatedTime.Process process;
+    final SimulatedTime.Machine machine;
     final Troubles troubles = new Troubles();
     final ShardOwner owner;
 
@@ -29,9 +29,9 @@ final class SimulatedNode implements SimulatedConnection {
 
     SimulatedNode(Simulation world, String name) {
         this.world = world;
-        this.process = world.time.new Process();
+        this.machine = world.time.new Machine();
         var setup = new OutboxSetup(
-                process,
+                machine,
                 new SimulatedOutboxStore(world.tables, this, ROWS_PER_READ),
                 world.broker.destination(() -> leases),
                 world.brokerKeepsOrder,
@@ -40,7 +40,7 @@ final class SimulatedNode implements SimulatedConnection {
                 troubles,
                 row -> {});
         this.owner = new ShardOwner(
-                setup, new Leases(new SimulatedLeaseStore(world.tables, this), process, Simulation.SHARDS, name));
+                setup, new Leases(new SimulatedLeaseStore(world.tables, this), machine, Simulation.SHARDS, name));
     }
 
     /** Its calls time out, and the network delivers them once it works again. */
@@ -88,6 +88,6 @@ final class SimulatedNode implements SimulatedConnection {
     }
 
     private <T> void reply(Promise<T> answer, Future<T> result) {
-        world.time.afterMillis(1 + world.random.nextInt(20), () -> process.execute(() -> answer.handle(result)));
+        world.time.afterMillis(1 + world.random.nextInt(20), () -> machine.execute(() -> answer.handle(result)));
     }
 }

@@ -44,8 +44,8 @@ final class SimulatedTime {
         events.add(new Event(time, scheduled++, task));
     }
 
-    /** The scheduler of one process, which can be frozen or killed. */
-    final class Process implements Scheduler {
+    /** The scheduler of one machine, which can be frozen or killed. */
+    final class Machine implements Scheduler {
         private long frozenUntil;
         private boolean dead;
 

@@ -169,9 +169,9 @@ final class Simulation {
 
     private void breakSomething() {
         switch (random.nextInt(14)) {
-            case 0 -> replaceNode(node -> node.process.kill());
-            case 1, 2 -> replaceNode(node -> node.process.execute(node.owner::stop));
-            case 3 -> any(running).process.freezeForMillis(random.nextInt(12_000));
+            case 0 -> replaceNode(node -> node.machine.kill());
+            case 1, 2 -> replaceNode(node -> node.machine.execute(node.owner::stop));
+            case 3 -> any(running).machine.freezeForMillis(random.nextInt(12_000));
             case 4 -> addNodeForAWhile();
             case 5 -> forAWhile(on -> broker.down = on);
             case 6, 7, 8 -> truncateOutbox();
@@ -230,7 +230,7 @@ final class Simulation {
     private void addNodeForAWhile() {
         var node = startNode();
         running.remove(node);
-        time.afterMillis(random.nextInt(2_000), () -> node.process.execute(node.owner::stop));
+        time.afterMillis(random.nextInt(2_000), () -> node.machine.execute(node.owner::stop));
     }
 
     /** A slow key is parked by a write that arrives only under the next lease. */
