@@ -1,10 +1,12 @@
 package io.evenkeel.pattern.lease;
 
+import static io.vertx.core.Future.failedFuture;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.infra.async.Deadline;
+import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Scheduler;
 import io.evenkeel.pattern.lease.LeaseStore.Shard;
 import io.vertx.core.Future;
@@ -17,10 +19,11 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One member's side of the leases. A heartbeat renews them, apart from the work, so slow work loses none. When the member's share changes,
- * its lease becomes outdated. The member finishes its work and calls {@link #use}; the next heartbeat then brings a new lease.
+ * its lease becomes outdated. The member finishes its work and ends the lease; the next heartbeat then brings a new lease.
  */
 public final class Leases {
     public static final Duration TERM = Duration.ofSeconds(8);
@@ -39,6 +42,7 @@ public final class Leases {
     private Lease lease;
     private Deadline expiry;
     private Deadline yielding;
+    private @Nullable Outage yieldCause;
     private boolean alone;
 
     /** Leases on the shards 0 to {@code shards - 1}. No two members may have the same name. */
@@ -69,8 +73,9 @@ public final class Leases {
 
     /** One heartbeat, to be run in a loop. Returns the time until the next. */
     public Future<Duration> heartbeat() {
-        if (!yielding.hasPassed()) {
-            return release().map(yielding.left());
+        var cause = yieldCause;
+        if (cause != null && !yielding.hasPassed()) {
+            return release().compose(ignored -> failedFuture(cause));
         }
         var renewedUntil = clock.deadline(TERM);
         return store.heartbeat(member, TERM).compose(members -> {
@@ -121,9 +126,10 @@ public final class Leases {
         return isRenewed() && held.entrySet().containsAll(earlier.epochs().entrySet());
     }
 
-    /** Leaves all shards to the other members, if there are any, for one term. It is for a member that gets nothing done. */
-    public void yieldShards() {
+    /** Leaves all shards to the other members, if there are any, for one term. Meanwhile each heartbeat fails with the cause, so that it stays in view. */
+    public void yieldShards(Outage cause) {
         if (!alone) {
+            yieldCause = new Outage("Leaving its shards to the other pollers", cause);
             yielding = clock.deadline(TERM);
         }
     }

@@ -2,6 +2,7 @@ package io.evenkeel.pattern.outbox;
 
 import static io.vertx.core.Future.succeededFuture;
 
+import io.evenkeel.infra.async.Budget;
 import io.evenkeel.infra.async.Deadline;
 import io.evenkeel.infra.async.Loop;
 import io.vertx.core.Future;
@@ -20,71 +21,78 @@ final class BackgroundWriter<T> {
 
     private static final Duration IDLE_REST = Duration.ofMinutes(1);
 
-    private final WorkerContext context;
+    private record Entry<T>(T change, int rows) {}
+
+    private final LeaseScope scope;
     private final Duration delay;
     private final Function<List<T>, Future<Void>> write;
     private final Runnable onWritten;
     private final Loop loop;
-    private final List<T> unwritten = new ArrayList<>();
+    private final List<Entry<T>> unwritten = new ArrayList<>();
     private int rows;
+    private boolean idle;
     private Deadline due;
 
     /** A change waits up to {@code delay} for others to share its transaction. */
     BackgroundWriter(
-            WorkerContext context,
-            String task,
-            Duration delay,
-            Function<List<T>, Future<Void>> write,
-            Runnable onWritten) {
-        this.context = context;
+            LeaseScope scope, String task, Duration delay, Function<List<T>, Future<Void>> write, Runnable onWritten) {
+        this.scope = scope;
         this.delay = delay;
         this.write = write;
         this.onWritten = onWritten;
-        this.due = context.scheduler().deadline(delay);
-        this.loop = context.loop(task, this::step).start();
+        this.due = scope.scheduler().deadline(delay);
+        this.loop = scope.loop(task, this::step).start();
     }
 
+    /** Call {@link #wake} once all changes are added. */
     void add(T change, int changedRows) {
-        boolean first = unwritten.isEmpty();
-        if (first) {
-            due = context.scheduler().deadline(delay);
+        if (unwritten.isEmpty()) {
+            due = scope.scheduler().deadline(delay);
         }
-        unwritten.add(change);
+        unwritten.add(new Entry<>(change, changedRows));
         rows += changedRows;
-        if (first || rows >= ENOUGH_ROWS) {
+    }
+
+    void wake() {
+        if (rows >= ENOUGH_ROWS || (idle && !unwritten.isEmpty())) {
             loop.wake();
         }
     }
 
     /** The changes that are not known to be committed. */
     List<T> unwritten() {
-        return unwritten;
+        return unwritten.stream().map(Entry::change).toList();
     }
 
     boolean isFull() {
-        return rows >= context.setup().limits().unwrittenRows();
+        return rows >= scope.setup().limits().unwrittenRows();
     }
 
     /** Tries once more to write what is left. */
     Future<Void> close() {
-        return loop.stop().compose(ignored -> unwritten.isEmpty() ? succeededFuture() : writeAll());
+        return loop.stop().compose(ignored -> writeAll());
     }
 
     private Future<Duration> step() {
-        if (unwritten.isEmpty()) {
+        idle = unwritten.isEmpty();
+        if (idle) {
             return succeededFuture(IDLE_REST);
         }
-        return rows >= ENOUGH_ROWS || due.hasPassed() ? writeAll().map(Duration.ZERO) : succeededFuture(due.left());
+        return rows >= ENOUGH_ROWS || due.hasPassed() ? writeSome().map(Duration.ZERO) : succeededFuture(due.left());
     }
 
     private Future<Void> writeAll() {
-        var changes = List.copyOf(unwritten);
-        int writtenRows = rows;
-        return write.apply(changes).andThen(result -> {
+        return unwritten.isEmpty() ? succeededFuture() : writeSome().compose(ignored -> writeAll());
+    }
+
+    private Future<Void> writeSome() {
+        var some = List.copyOf(
+                Budget.prefix(unwritten, Entry::rows, scope.setup().limits().unwrittenRows()));
+        return write.apply(some.stream().map(Entry::change).toList()).andThen(result -> {
             if (result.succeeded()) {
-                unwritten.subList(0, changes.size()).clear();
-                rows -= writtenRows;
-                due = context.scheduler().deadline(delay);
+                unwritten.subList(0, some.size()).clear();
+                rows -= some.stream().mapToInt(Entry::rows).sum();
+                due = scope.scheduler().deadline(delay);
                 onWritten.run();
             }
         });

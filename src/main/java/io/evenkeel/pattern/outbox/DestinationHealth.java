@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.infra.async.Backoff;
 import io.evenkeel.infra.async.Deadline;
+import io.evenkeel.infra.async.Outage;
 import io.evenkeel.infra.async.Scheduler;
 import io.evenkeel.infra.async.Troubles;
 import io.evenkeel.infra.destination.Receipt;
@@ -12,6 +13,8 @@ import io.vertx.core.buffer.Buffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** What the receipts say about the destination and its topics. It keeps each topic's error in the node's status. */
 final class DestinationHealth {
@@ -30,14 +33,14 @@ final class DestinationHealth {
 
     private final Scheduler clock;
     private final Troubles troubles;
-    private final Runnable onLongOutage;
+    private final Consumer<Outage> onLongOutage;
     private final Backoff outage;
     private final Map<Buffer, TopicError> errors = new HashMap<>();
     private Deadline outageIsLong;
     private long lastAcknowledgedAt;
     private long newestAcknowledgedSend;
 
-    DestinationHealth(Scheduler clock, Troubles troubles, Runnable onLongOutage) {
+    DestinationHealth(Scheduler clock, Troubles troubles, Consumer<Outage> onLongOutage) {
         this.clock = clock;
         this.troubles = troubles;
         this.onLongOutage = onLongOutage;
@@ -54,7 +57,7 @@ final class DestinationHealth {
         if (sendStartedAt - newestAcknowledgedSend > 0) {
             newestAcknowledgedSend = sendStartedAt;
         }
-        var error = errors.isEmpty() ? null : errors.get(key.topic());
+        var error = errors.get(key.topic());
         if (error != null && (!isOfOneKey(error.status()) || error.key().equals(key))) {
             errors.remove(key.topic());
             troubles.clear(subject(key.topic()));
@@ -63,7 +66,7 @@ final class DestinationHealth {
 
     void failed(OrderingKey key, Receipt receipt) {
         if (receipt.status() == Status.OUTAGE) {
-            noteOutage();
+            noteOutage(receipt);
         } else if (receipt.status() != Status.REFUSED) {
             outage.succeeded();
         }
@@ -90,7 +93,7 @@ final class DestinationHealth {
     }
 
     boolean isUnavailable(Buffer topic) {
-        var error = errors.isEmpty() ? null : errors.get(topic);
+        var error = errors.get(topic);
         return error != null && error.status() == Status.TOPIC_UNAVAILABLE;
     }
 
@@ -107,10 +110,17 @@ final class DestinationHealth {
         return newestAcknowledgedSend - sendStartedAt > 0;
     }
 
-    /** Drops the errors that have expired, or else all of them. */
-    void forgetErrors(boolean all) {
+    void forgetExpiredErrors() {
+        forget(error -> error.expiry().hasPassed());
+    }
+
+    void forgetAllErrors() {
+        forget(error -> true);
+    }
+
+    private void forget(Predicate<TopicError> isOver) {
         errors.entrySet().removeIf(error -> {
-            boolean over = all || error.getValue().expiry().hasPassed();
+            boolean over = isOver.test(error.getValue());
             if (over) {
                 troubles.forget(subject(error.getKey()));
             }
@@ -118,7 +128,7 @@ final class DestinationHealth {
         });
     }
 
-    private void noteOutage() {
+    private void noteOutage(Receipt receipt) {
         if (!outage.isFailing()) {
             outageIsLong = clock.deadline(LONG_OUTAGE);
         }
@@ -126,7 +136,7 @@ final class DestinationHealth {
             outage.failed();
         }
         if (outageIsLong.hasPassed()) {
-            onLongOutage.run();
+            onLongOutage.accept(receipt.asOutage());
         }
     }
 

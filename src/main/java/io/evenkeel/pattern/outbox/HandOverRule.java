@@ -10,32 +10,32 @@ final class HandOverRule {
     /** A key's share of a full window is one part in this many. */
     private static final int SHARES = 64;
 
-    private final WorkerContext context;
+    private final LeaseScope scope;
     private final boolean windowIsFull;
-    private final long overdue;
+    private final long cutoff;
     private final boolean stalled;
 
-    HandOverRule(WorkerContext context, boolean windowIsFull) {
-        var health = context.health();
-        this.context = context;
+    HandOverRule(LeaseScope scope, boolean windowIsFull) {
+        var health = scope.health();
+        this.scope = scope;
         this.windowIsFull = windowIsFull;
-        this.overdue = context.scheduler().nanoTime() - TIMEOUT.toNanos();
+        this.cutoff = scope.scheduler().nanoTime() - TIMEOUT.toNanos();
         // With a full window and no answers, only reading on can show whether other keys would go through.
-        this.stalled = windowIsFull && !health.isDown() && !health.hasAcknowledgedSince(overdue);
+        this.stalled = windowIsFull && !health.isDown() && !health.hasAcknowledgedSince(cutoff);
     }
 
     Optional<Stop> judge(KeyQueue queue, Send send) {
-        if (isOverdue(send.startedAt()) && (stalled || context.health().hasOvertaken(send.startedAt()))) {
+        if (isOverdue(send.startedAt()) && (stalled || scope.health().hasOvertaken(send.startedAt()))) {
             return Optional.of(new Stop.Slow());
         }
         boolean overShare = windowIsFull
                 && isOverdue(queue.firstReadAt())
                 && queue.size() > send.messages().size()
-                && queue.bytes() > context.windowBytes() / SHARES;
+                && queue.bytes() > scope.windowBytes() / SHARES;
         return overShare ? Optional.of(new Stop.OverShare()) : Optional.empty();
     }
 
     private boolean isOverdue(long since) {
-        return since - overdue <= 0;
+        return since - cutoff <= 0;
     }
 }

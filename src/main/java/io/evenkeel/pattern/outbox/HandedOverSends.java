@@ -8,8 +8,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sends that were still in flight when their keys were parked. Such a key sends nothing until its send is answered, and then does not
- * repeat what was acknowledged.
+ * The sends that were still in flight when their keys were parked. Such a key sends nothing until its send is answered, and then goes on
+ * from that answer.
  */
 final class HandedOverSends {
     /** An answer that no one has asked for by then is dropped, which costs a repeat at worst. */
@@ -39,7 +39,7 @@ final class HandedOverSends {
 
     @Nullable
     Send of(OrderingKey key) {
-        var entry = entries.isEmpty() ? null : entries.get(key);
+        var entry = entries.get(key);
         return entry == null ? null : entry.send();
     }
 
@@ -50,11 +50,10 @@ final class HandedOverSends {
         }
     }
 
-    /** Drops the sends that have failed, and the answers that have expired. */
+    /** Drops the answers that have expired. */
     void cleanUp() {
         entries.values()
-                .removeIf(entry -> entry.send().isAnswered()
-                        && (entry.send().acknowledged() == 0 || entry.expiry().hasPassed()));
+                .removeIf(entry -> entry.send().isAnswered() && entry.expiry().hasPassed());
         bytes = entries.values().stream().mapToLong(Entry::bytes).sum();
     }
 }

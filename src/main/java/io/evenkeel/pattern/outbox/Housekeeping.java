@@ -9,13 +9,13 @@ import java.util.Optional;
 final class Housekeeping {
     private static final Duration INTERVAL = Duration.ofMillis(500);
 
-    private final WorkerContext context;
+    private final LeaseScope scope;
     private final Loop loop;
     private Optional<OrderingKey> checkedUpTo = Optional.empty();
 
-    Housekeeping(WorkerContext context) {
-        this.context = context;
-        this.loop = context.loop("housekeeping", this::step).start();
+    Housekeeping(LeaseScope scope) {
+        this.scope = scope;
+        this.loop = scope.loop("housekeeping", this::step).start();
     }
 
     Future<Void> stop() {
@@ -23,14 +23,14 @@ final class Housekeeping {
     }
 
     private Future<Duration> step() {
-        context.health().forgetErrors(/* all= */ false);
-        return context.store()
-                .releaseDiscarded(context.lease())
+        scope.health().forgetExpiredErrors();
+        return scope.store()
+                .releaseDiscarded(scope.lease())
                 .compose(any -> any ? Future.succeededFuture(Duration.ZERO) : repairHeads());
     }
 
     private Future<Duration> repairHeads() {
-        return context.store().repairHeads(context.lease(), checkedUpTo).map(last -> {
+        return scope.store().repairHeads(scope.lease(), checkedUpTo).map(last -> {
             checkedUpTo = last;
             return INTERVAL;
         });

@@ -37,7 +37,7 @@ final class OrderedSender {
     /** {@code keys} are those whose answers have not been read yet. */
     private record Call(List<KeyQueue> keys, Receipts receipts, boolean pipelined, Promise<Void> answered) {}
 
-    private final WorkerContext context;
+    private final LeaseScope scope;
     private final Runnable onAnswer;
     private final SendWindow window;
     private final Map<OrderingKey, KeyQueue> keys = new HashMap<>();
@@ -48,11 +48,11 @@ final class OrderedSender {
     private boolean closed;
 
     /** {@code onAnswer} runs whenever a call has been answered in full. */
-    OrderedSender(WorkerContext context, Runnable onAnswer) {
-        this.context = context;
+    OrderedSender(LeaseScope scope, Runnable onAnswer) {
+        this.scope = scope;
         this.onAnswer = onAnswer;
-        this.window = new SendWindow(context.scheduler(), context.windowBytes());
-        this.nextCheck = context.scheduler().deadline(CHECK_INTERVAL);
+        this.window = new SendWindow(scope.scheduler(), scope.windowBytes());
+        this.nextCheck = scope.scheduler().deadline(CHECK_INTERVAL);
     }
 
     /** Starts to send the rows of one read. The future completes once the calls that this has started are answered. */
@@ -106,7 +106,7 @@ final class OrderedSender {
 
     /** Whether to read more rows. While the destination is down, one read at a time probes it, with back-off. */
     boolean wantsRows() {
-        var health = context.health();
+        var health = scope.health();
         return health.isDown() ? window.isEmpty() && !health.isPaused() : !window.isFull();
     }
 
@@ -114,18 +114,18 @@ final class OrderedSender {
     Future<Void> close() {
         closed = true;
         var answers = calls.stream().map(call -> call.answered().future()).toList();
-        return context.scheduler().awaitAtMost(CLOSE_TIMEOUT, Future.all(answers));
+        return scope.scheduler().awaitAtMost(CLOSE_TIMEOUT, Future.all(answers));
     }
 
     /** A key that was parked with a send in flight goes on from that send's answer. */
     private void open(KeyQueue queue) {
-        var earlier = context.handedOver().of(queue.key);
+        var earlier = scope.handedOver().of(queue.key);
         if (earlier == null) {
             ready.add(queue);
         } else if (!earlier.isAnswered()) {
             stop(queue, new Stop.Slow());
         } else {
-            context.handedOver().remove(queue.key);
+            scope.handedOver().remove(queue.key);
             var messages = queue.messages();
             int same = 0;
             int atMost = Math.min(earlier.acknowledged(), messages.size());
@@ -133,18 +133,27 @@ final class OrderedSender {
                 same++;
             }
             acknowledge(queue, earlier, same);
-            goOn(queue);
+            // An outage may be long over, and a pipelined message's failure says nothing about that message.
+            boolean failedAlone = same == 0
+                    && !messages.isEmpty()
+                    && earlier.messages().equals(messages.subList(0, 1))
+                    && earlier.receipt(0).status() != Receipt.Status.OUTAGE;
+            if (failedAlone) {
+                fail(queue, earlier.receipt(0));
+            } else {
+                goOn(queue);
+            }
         }
     }
 
     private Future<?> sendReady() {
-        if (ready.isEmpty() || closed || !context.maySend().getAsBoolean()) {
+        if (ready.isEmpty() || closed || !scope.maySend().getAsBoolean()) {
             return succeededFuture();
         }
         var alone = new LinkedHashMap<KeyQueue, List<Message>>();
         var pipelined = new LinkedHashMap<KeyQueue, List<Message>>();
         for (var queue : ready) {
-            var rest = context.setup().keepsOrder() && queue.flowing && queue.size() > 1
+            var rest = scope.setup().keepsOrder() && queue.flowing && queue.size() > 1
                     ? queue.messages()
                     : List.<Message>of();
             try {
@@ -167,18 +176,18 @@ final class OrderedSender {
         }
         var receipts = new Receipts(parts.values().stream().mapToInt(List::size).sum());
         var messages = new ArrayList<Message>();
-        long now = context.scheduler().nanoTime();
+        long now = scope.scheduler().nanoTime();
         parts.forEach((queue, part) -> {
             queue.send = new Send(part, receipts, messages.size(), now);
             messages.addAll(part);
         });
         var call = new Call(new ArrayList<>(parts.keySet()), receipts, pipelined, Promise.promise());
         calls.add(call);
-        var unused = receipts.all().thenRun(() -> context.scheduler().execute(() -> finish(call)));
+        var unused = receipts.all().thenRun(() -> scope.scheduler().execute(() -> finish(call)));
         if (pipelined) {
-            context.setup().destination().sendInOrder(messages, receipts);
+            scope.setup().destination().sendInOrder(messages, receipts);
         } else {
-            context.setup().destination().send(messages, receipts);
+            scope.setup().destination().send(messages, receipts);
         }
         return call.answered().future();
     }
@@ -204,7 +213,8 @@ final class OrderedSender {
             int acknowledged = send.acknowledged();
             acknowledge(queue, send, acknowledged);
             queue.flowing = acknowledged == send.messages().size();
-            // A pipelined message may have failed for another's sake, so it is sent again alone to learn the cause.
+            // A pipelined message may fail only because another message has, so it is sent again alone to learn the
+            // cause.
             if (queue.flowing || call.pipelined()) {
                 goOn(queue);
             } else {
@@ -216,10 +226,10 @@ final class OrderedSender {
 
     private void acknowledge(KeyQueue queue, Send send, int rows) {
         for (int i = 0; i < rows; i++) {
-            context.setup().onSent().accept(queue.removeSent());
+            scope.setup().onSent().accept(queue.removeSent());
         }
         if (rows > 0) {
-            context.health().acknowledged(queue.key, send.startedAt());
+            scope.health().acknowledged(queue.key, send.startedAt());
         }
     }
 
@@ -232,7 +242,9 @@ final class OrderedSender {
     }
 
     private void fail(KeyQueue queue, Receipt receipt) {
-        context.health().failed(queue.key, receipt);
+        if (!closed) {
+            scope.health().failed(queue.key, receipt);
+        }
         stop(queue, new Stop.Failed(receipt));
     }
 
@@ -243,14 +255,14 @@ final class OrderedSender {
     }
 
     private void handOverKeysThatHoldUpOthers() {
-        nextCheck = context.scheduler().deadline(CHECK_INTERVAL);
-        context.handedOver().cleanUp();
-        var rule = new HandOverRule(context, window.isFull());
+        nextCheck = scope.scheduler().deadline(CHECK_INTERVAL);
+        scope.handedOver().cleanUp();
+        var rule = new HandOverRule(scope, window.isFull());
         for (var queue : keys.values()) {
             var send = queue.send;
-            if (send != null && context.handedOver().hasRoom()) {
+            if (send != null && scope.handedOver().hasRoom()) {
                 rule.judge(queue, send).ifPresent(stop -> {
-                    context.handedOver()
+                    scope.handedOver()
                             .add(
                                     queue.key,
                                     send,

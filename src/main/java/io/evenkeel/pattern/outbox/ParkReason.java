@@ -14,7 +14,7 @@ public sealed interface ParkReason {
     record Ready() implements ParkReason {}
 
     /** It has failed, and is tried again after the delay. */
-    record Retry(Duration delay, int attempts, String error) implements ParkReason {}
+    record Retry(Duration delay, int attempts) implements ParkReason {}
 
     /** It was refused too often, and is a dead letter. */
     record Dead(int attempts, String error) implements ParkReason {}

@@ -3,6 +3,7 @@ package io.evenkeel.pattern.outbox;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.Backoff;
+import io.evenkeel.infra.async.Budget;
 import io.evenkeel.pattern.outbox.OutboxStore.Waiting;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -18,27 +19,30 @@ import java.util.function.Consumer;
  * here, until the same parking has been repeated with success. Other keys go on meanwhile.
  */
 final class PendingParking {
-    private static final String SUBJECT = WorkerContext.subject("parking");
+    private static final String SUBJECT = LeaseScope.subject("parking");
 
-    private final WorkerContext context;
-    private final Consumer<Set<OrderingKey>> onParked;
+    private record Entry(Waiting row, int bytes) {}
+
+    private final LeaseScope scope;
+    private final Consumer<List<OrderingKey>> onParked;
     private final Backoff backoff;
-    private List<Waiting> rows = new ArrayList<>();
-    private Set<OrderingKey> keys = new HashSet<>();
+    private final List<Entry> rows = new ArrayList<>();
+    private final Set<OrderingKey> keys = new HashSet<>();
 
-    PendingParking(WorkerContext context, Consumer<Set<OrderingKey>> onParked) {
-        this.context = context;
+    PendingParking(LeaseScope scope, Consumer<List<OrderingKey>> onParked) {
+        this.scope = scope;
         this.onParked = onParked;
-        this.backoff = new Backoff(context.scheduler());
+        this.backoff = new Backoff(scope.scheduler());
     }
 
     /** The reason counts only for a key's first row. */
     void add(OutboxRow row, ParkReason reason) {
-        rows.add(new Waiting(row.id(), row.key(), keys.add(row.key()) ? reason : ParkReason.BEHIND));
+        var waiting = new Waiting(row.id(), row.key(), keys.add(row.key()) ? reason : ParkReason.BEHIND);
+        rows.add(new Entry(waiting, row.bytes()));
     }
 
     boolean has(OrderingKey key) {
-        return !keys.isEmpty() && keys.contains(key);
+        return keys.contains(key);
     }
 
     boolean isEmpty() {
@@ -46,34 +50,44 @@ final class PendingParking {
     }
 
     boolean isFull() {
-        return rows.size() >= context.setup().limits().unwrittenRows();
+        return rows.size() >= scope.setup().limits().unwrittenRows();
     }
 
     RowIds ids() {
-        return RowIds.of(rows.stream().map(Waiting::id).toList());
+        return RowIds.of(rows.stream().map(entry -> entry.row().id()).toList());
     }
 
-    /** Tries to park the rows, unless it is backing off. It never fails. Nothing may be added, and no scan may run, until it completes. */
+    /**
+     * Parks the rows, unless it is backing off. A failure is reported and not returned. Nothing may be added, and no scan may run, until it
+     * completes.
+     */
     Future<Void> write() {
         if (rows.isEmpty() || backoff.isPaused()) {
             return succeededFuture();
         }
-        return context.store().park(context.lease(), rows).transform(result -> {
-            if (result.succeeded()) {
-                backoff.succeeded();
-                context.setup().troubles().clear(SUBJECT);
-                onParked.accept(keys);
-                rows = new ArrayList<>();
-                keys = new HashSet<>();
-            } else {
+        // One window at a time, as the lease cannot be renewed while the server copies the rows.
+        var some = Budget.prefix(rows, Entry::bytes, scope.windowBytes()).stream()
+                .map(Entry::row)
+                .toList();
+        return scope.store().park(scope.lease(), some).transform(result -> {
+            if (result.failed()) {
                 backoff.failed();
-                context.setup().troubles().report(SUBJECT, result.cause());
+                scope.setup().troubles().report(SUBJECT, result.cause());
+                return succeededFuture();
             }
-            return succeededFuture();
+            if (backoff.isFailing()) {
+                backoff.succeeded();
+                scope.setup().troubles().clear(SUBJECT);
+            }
+            rows.subList(0, some.size()).clear();
+            keys.clear();
+            rows.forEach(entry -> keys.add(entry.row().key()));
+            onParked.accept(some.stream().map(Waiting::key).toList());
+            return write();
         });
     }
 
     void close() {
-        context.setup().troubles().forget(SUBJECT);
+        scope.setup().troubles().forget(SUBJECT);
     }
 }

@@ -1,6 +1,6 @@
 package io.evenkeel.pattern.outbox;
 
-import static io.evenkeel.pattern.outbox.WorkerContext.BUSY_REST;
+import static io.evenkeel.pattern.outbox.LeaseScope.BUSY_REST;
 import static io.vertx.core.Future.succeededFuture;
 
 import io.evenkeel.infra.async.Loop;
@@ -25,7 +25,7 @@ final class Poller {
 
     private static final int PROBE_ROWS = 256;
 
-    private final WorkerContext context;
+    private final LeaseScope scope;
     private final Polling polling;
     private final Retrier retrier;
     private final OrderedSender sender;
@@ -36,19 +36,19 @@ final class Poller {
     private boolean pacing;
     private boolean waitingForRoom;
 
-    Poller(WorkerContext context, Retrier retrier) {
-        this.context = context;
-        this.polling = context.setup().polling();
+    Poller(LeaseScope scope, Retrier retrier) {
+        this.scope = scope;
+        this.polling = scope.setup().polling();
         this.retrier = retrier;
-        this.sender = new OrderedSender(context, this::wakeIfWaitingForRoom);
-        this.parking = new PendingParking(context, retrier::wakeFor);
+        this.sender = new OrderedSender(scope, this::wakeIfWaitingForRoom);
+        this.parking = new PendingParking(scope, retrier::wakeFor);
         this.deleter = new BackgroundWriter<>(
-                context,
+                scope,
                 "deleting",
                 DELETE_DELAY,
-                sent -> context.store().delete(context.lease(), RowIds.union(sent)),
+                sent -> scope.store().delete(scope.lease(), RowIds.union(sent)),
                 this::wakeIfWaitingForRoom);
-        this.loop = context.loop("", this::step).start();
+        this.loop = scope.loop("", this::step).start();
     }
 
     /** For when a writer has committed rows. */
@@ -79,6 +79,7 @@ final class Poller {
     private void collect() {
         var outcome = sender.collect();
         outcome.sent().forEach(rows -> deleter.add(RowIds.ofOneRead(rows), rows.size()));
+        deleter.wake();
         for (var key : outcome.stopped()) {
             key.stop()
                     .reasonFor(key.rows().get(0), polling.firstRetry(), UNAVAILABLE_RETRY)
@@ -90,8 +91,8 @@ final class Poller {
         if (!isIdle() || !polling.restAfter(emptyPolls).equals(polling.interval())) {
             return scan();
         }
-        return context.store()
-                .hasRows(context.lease().shards())
+        return scope.store()
+                .hasRows(scope.lease().shards())
                 .compose(any -> any ? scan() : succeededFuture(polling.interval()));
     }
 
@@ -99,9 +100,9 @@ final class Poller {
         var skip = new ArrayList<>(sender.ids());
         skip.addAll(deleter.unwritten());
         skip.add(parking.ids());
-        int maxRows = context.health().isDown() ? PROBE_ROWS : Integer.MAX_VALUE;
-        return context.store()
-                .scan(context.lease().shards(), RowIds.union(skip), maxRows)
+        int maxRows = scope.health().isDown() ? PROBE_ROWS : Integer.MAX_VALUE;
+        return scope.store()
+                .scan(scope.lease().shards(), RowIds.union(skip), maxRows)
                 .compose(scan -> scan.rows().isEmpty() ? succeededFuture(restAfterNothing()) : dispatch(scan));
     }
 
@@ -113,7 +114,7 @@ final class Poller {
         }
         var rest = polling.restAfterRows(scan.rows().size());
         pacing = !rest.isZero();
-        return context.scheduler().awaitAtMost(ANSWER_WAIT, answered).map(rest);
+        return scope.scheduler().awaitAtMost(ANSWER_WAIT, answered).map(rest);
     }
 
     /** Returns the other rows. */
@@ -122,7 +123,7 @@ final class Poller {
         for (var row : scan.rows()) {
             var key = row.key();
             boolean behind = parking.has(key) || scan.parkedKeys().contains(key) || retrier.has(key);
-            if ((behind || context.health().isUnavailable(key.topic())) && !sender.has(key)) {
+            if ((behind || scope.health().isUnavailable(key.topic())) && !sender.has(key)) {
                 parking.add(row, behind ? ParkReason.BEHIND : ParkReason.READY);
             } else {
                 sendable.add(row);

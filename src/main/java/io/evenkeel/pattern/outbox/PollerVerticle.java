@@ -22,7 +22,7 @@ public final class PollerVerticle extends OrderlyVerticle {
     public static final Metric DELIVERED =
             Metric.ofNode("outbox.delivery", "Time from a row's insert until the broker has acknowledged it");
 
-    /** The poller and the retrier each read and write at once. One more is for the leases, and one for housekeeping. */
+    /** The poller and the retrier each read and write at once. One more is for the leases, and one for housekeeping and the purge. */
     private static final int CONNECTIONS = 6;
 
     private static final Duration PURGE_INTERVAL = Duration.ofSeconds(10);
@@ -68,7 +68,7 @@ public final class PollerVerticle extends OrderlyVerticle {
                 troubles,
                 this::recordDelivery);
         var owner = shutdown.add(new ShardOwner(setup, leases), ShardOwner::stop);
-        loop(troubles, WorkerContext.subject("purge"), () -> outbox.deadLetters(database)
+        loop(troubles, LeaseScope.subject("purge"), () -> outbox.deadLetters(database)
                 .purge()
                 .map(PURGE_INTERVAL));
         worksOnce(leases.settled());

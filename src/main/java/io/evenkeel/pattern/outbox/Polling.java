@@ -20,7 +20,7 @@ public record Polling(Duration interval, Duration firstRetry) {
 
     /**
      * After a batch that took all there was. Each batch costs a scan here and a commit in every consumer, so the busier the
-     * outbox, the longer it is left to gather rows: not at all at 2,000 rows a second, and the longest from 12,000 on.
+     * outbox, the longer it is left to gather rows. Batches stay too small for any rest at 2,000 rows a second, and from 12,000 on they earn the longest.
      */
     Duration restAfterRows(int rows) {
         return rest(Math.min(rows / ROWS_FOR_A_MILLISECOND, LONGEST_PACE_MILLIS));

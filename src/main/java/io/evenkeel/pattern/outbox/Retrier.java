@@ -1,7 +1,8 @@
 package io.evenkeel.pattern.outbox;
 
-import static io.evenkeel.pattern.outbox.WorkerContext.BUSY_REST;
+import static io.evenkeel.pattern.outbox.LeaseScope.BUSY_REST;
 import static io.vertx.core.Future.succeededFuture;
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.infra.async.Loop;
@@ -17,7 +18,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Sends parked rows straight from the parked table, with a window of its own, taking turns among topics and keys. Rows never go back to the
@@ -26,10 +26,13 @@ import java.util.Set;
 final class Retrier {
     private static final Duration UNAVAILABLE_RETRY = Duration.ofSeconds(2);
 
+    /** A dead letter takes a statement of its own, with its error, so it counts as this many rows toward a transaction's limit. */
+    private static final int DEAD_LETTER_WEIGHT = 16;
+
     /** Rows that have left the window, and what to record about them. */
     private record Change(RowIds sent, List<OrderingKey> sentKeys, List<Waiting> waiting) {}
 
-    private final WorkerContext context;
+    private final LeaseScope scope;
     private final RetryTurns turns;
     private final OrderedSender sender;
     private final BackgroundWriter<Change> writer;
@@ -40,21 +43,21 @@ final class Retrier {
 
     private final List<Change> recorded = new ArrayList<>();
 
-    Retrier(WorkerContext context) {
-        this.context = context;
-        this.turns = new RetryTurns(context);
-        this.sender = new OrderedSender(context, this::wakeIfWindowMoves);
-        this.writer = new BackgroundWriter<>(context, "retry results", Duration.ZERO, this::record, this::wake);
-        this.loop = context.loop("retries", this::step).start();
+    Retrier(LeaseScope scope) {
+        this.scope = scope;
+        this.turns = new RetryTurns(scope);
+        this.sender = new OrderedSender(scope, this::wakeIfWindowMoves);
+        this.writer = new BackgroundWriter<>(scope, "retry results", Duration.ZERO, this::record, this::wake);
+        this.loop = scope.loop("retries", this::step).start();
     }
 
     /** Whether it may still send a row of the key, even one that an operator has just discarded or deleted. */
     boolean has(OrderingKey key) {
-        return !openRows.isEmpty() && openRows.containsKey(key);
+        return openRows.containsKey(key);
     }
 
     /** For keys that may have a new head. */
-    void wakeFor(Set<OrderingKey> keys) {
+    void wakeFor(List<OrderingKey> keys) {
         keys.stream().map(OrderingKey::topic).distinct().forEach(topic -> turns.offer(new RetryQueue(topic, false)));
         wake();
     }
@@ -67,9 +70,9 @@ final class Retrier {
         });
     }
 
-    /** Keys are closed only here, between two reads, so that no read can return rows that were finished with while it ran. */
+    /** Keys are released only here, between two reads, so that no read can return rows that were finished with while it ran. */
     private Future<Duration> step() {
-        closeRecorded();
+        finishRecorded();
         collect();
         if (!sender.wantsRows() || writer.isFull()) {
             return succeededFuture(BUSY_REST);
@@ -89,8 +92,9 @@ final class Retrier {
             skip.add(change.sent());
             skip.add(RowIds.of(change.waiting().stream().map(Waiting::id).toList()));
         }
-        return context.store()
-                .due(context.lease().shards(), taken, RowIds.union(skip))
+        return scope.store()
+                .due(scope.lease().shards(), taken, RowIds.union(skip))
+                .onFailure(ignored -> taken.forEach(turn -> turns.resume(turn.queue())))
                 .map(due -> {
                     send(taken, due);
                     return null;
@@ -101,41 +105,47 @@ final class Retrier {
         var rows = due.rows().stream().filter(row -> !has(row.key())).toList();
         rows.forEach(row -> openRows.merge(row.key(), 1, Integer::sum));
         sender.send(rows);
-        var served = rows.stream().map(row -> row.key().topic()).collect(toSet());
-        var queues = taken.stream().map(Turn::queue).toList();
-        if (due.cutShort() && !rows.isEmpty()) {
-            queues.stream().filter(queue -> !served.contains(queue.topic())).forEach(turns::offer);
+        var servedTopics = due.rows().stream().map(row -> row.key().topic()).collect(toSet());
+        var served =
+                taken.stream().map(Turn::queue).collect(partitioningBy(queue -> servedTopics.contains(queue.topic())));
+        if (due.cutShort()) {
+            served.getOrDefault(false, List.of()).forEach(turns::resume);
         }
-        queues.stream().filter(queue -> served.contains(queue.topic())).forEach(turns::offer);
+        if (!rows.isEmpty()) {
+            served.getOrDefault(true, List.of()).forEach(turns::offer);
+        }
     }
 
     private void collect() {
         var outcome = sender.collect();
-        var waiting = new ArrayList<Waiting>();
-        outcome.stopped().forEach(key -> noteStopped(key, waiting));
-        var sentKeys = outcome.sent().stream()
-                .flatMap(List::stream)
-                .map(OutboxRow::key)
-                .toList();
-        if (!sentKeys.isEmpty() || !waiting.isEmpty()) {
-            var sent =
-                    RowIds.union(outcome.sent().stream().map(RowIds::ofOneRead).toList());
-            writer.add(new Change(sent, sentKeys, waiting), sentKeys.size() + waiting.size());
+        for (var rows : outcome.sent()) {
+            var keys = rows.stream().map(OutboxRow::key).toList();
+            writer.add(new Change(RowIds.ofOneRead(rows), keys, List.of()), rows.size());
+            resumeTopicsOf(keys);
         }
-        sentKeys.stream().map(OrderingKey::topic).distinct().forEach(turns::resume);
+        outcome.stopped().forEach(this::noteStopped);
+        writer.wake();
     }
 
     /** Nothing is written if the trouble is not the key's own, so probing a missing topic only reads. */
-    private void noteStopped(StoppedKey key, List<Waiting> waiting) {
+    private void noteStopped(StoppedKey key) {
         var head = key.rows().get(0);
         var reason = key.stop()
-                .reasonFor(head, context.setup().polling().firstRetry(), UNAVAILABLE_RETRY)
+                .reasonFor(head, scope.setup().polling().firstRetry(), UNAVAILABLE_RETRY)
                 .filter(any -> !key.stop().is(Status.TOPIC_UNAVAILABLE));
-        reason.ifPresent(why -> waiting.add(new Waiting(head.id(), key.key(), why)));
-        close(key.key(), key.rows().size() - (reason.isPresent() ? 1 : 0));
-        if (key.stop().is(Status.KEY_UNAVAILABLE) || key.stop() instanceof Stop.Slow) {
-            turns.chargeFailure(key.key().topic());
+        reason.ifPresent(why -> writer.add(
+                new Change(RowIds.of(List.of()), List.of(), List.of(new Waiting(head.id(), key.key(), why))),
+                why instanceof ParkReason.Dead ? DEAD_LETTER_WEIGHT : 1));
+        finish(key.key(), key.rows().size() - (reason.isPresent() ? 1 : 0));
+        if (key.stop().is(Status.TOPIC_UNAVAILABLE)) {
+            turns.topicIsUnavailable(key.key().topic());
+        } else if (key.stop().is(Status.KEY_UNAVAILABLE) || key.stop() instanceof Stop.Slow) {
+            turns.keyIsUnavailable(key.key().topic());
         }
+    }
+
+    private void resumeTopicsOf(List<OrderingKey> keys) {
+        keys.stream().map(OrderingKey::topic).distinct().forEach(topic -> turns.resume(new RetryQueue(topic, false)));
     }
 
     private Future<Void> record(List<Change> changes) {
@@ -143,22 +153,22 @@ final class Retrier {
                 RowIds.union(changes.stream().map(Change::sent).toList()),
                 changes.stream().flatMap(change -> change.sentKeys().stream()).collect(toSet()),
                 changes.stream().flatMap(change -> change.waiting().stream()).toList());
-        return context.store().recordProgress(context.lease(), progress).map(ignored -> {
+        return scope.store().recordProgress(scope.lease(), progress).map(ignored -> {
             recorded.addAll(changes);
             return null;
         });
     }
 
-    private void closeRecorded() {
+    private void finishRecorded() {
         for (var change : recorded) {
-            change.sentKeys().forEach(key -> close(key, 1));
-            change.waiting().forEach(row -> close(row.key(), 1));
-            change.sentKeys().stream().map(OrderingKey::topic).distinct().forEach(turns::resume);
+            change.sentKeys().forEach(key -> finish(key, 1));
+            change.waiting().forEach(row -> finish(row.key(), 1));
+            resumeTopicsOf(change.sentKeys());
         }
         recorded.clear();
     }
 
-    private void close(OrderingKey key, int rows) {
+    private void finish(OrderingKey key, int rows) {
         openRows.computeIfPresent(key, (same, open) -> open > rows ? open - rows : null);
     }
 

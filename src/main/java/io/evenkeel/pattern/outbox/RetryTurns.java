@@ -8,6 +8,7 @@ import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Whose turn it is among the retrier's queues. It goes through the store's list of queues again and again, and paces those that keep failing. */
 final class RetryTurns {
     private static final int TURNS_PER_READ = 64;
-    private static final int MAX_WAITING = 2_000;
+    private static final int MAX_OFFERED = 2_000;
 
     private static final Duration BETWEEN_PAGES = Duration.ofMillis(5);
     private static final Duration BETWEEN_LISTINGS = Duration.ofMillis(125);
@@ -28,38 +29,40 @@ final class RetryTurns {
 
     private static final Duration PROBE_COST = Duration.ofMillis(2);
 
-    /** Each unavailable key pauses its queue for this long, so that a topic's keys are tried 2,000 times a second at most. */
+    /** Each unavailable key pauses its queue for this long, so that a topic's keys are tried about 2,000 times a second. */
     private static final Duration FAILURE_COST = Duration.ofNanos(500_000);
 
-    private final WorkerContext context;
-    private final Set<RetryQueue> waiting = new LinkedHashSet<>();
+    private static final Duration LONGEST_FAILURE_PAUSE = Duration.ofSeconds(5);
+
+    private final LeaseScope scope;
+    private final Set<RetryQueue> offered = new LinkedHashSet<>();
     private final Map<RetryQueue, Deadline> pauses = new HashMap<>();
     private @Nullable Buffer listedUpTo;
     private Deadline nextPage;
 
-    RetryTurns(WorkerContext context) {
-        this.context = context;
-        this.nextPage = context.scheduler().deadline(Duration.ZERO);
+    RetryTurns(LeaseScope scope) {
+        this.scope = scope;
+        this.nextPage = scope.scheduler().deadline(Duration.ZERO);
     }
 
     /** For a queue that may have a key due. One that is left out here is found by the next listing. */
     void offer(RetryQueue queue) {
-        if (waiting.size() < MAX_WAITING && !isPaused(queue)) {
-            waiting.add(queue);
+        if (offered.size() < MAX_OFFERED && !isPaused(queue)) {
+            offered.add(queue);
         }
     }
 
     /** Reads the next page of the list, if it is time for that. */
     Future<Void> list() {
-        if (!nextPage.hasPassed() || waiting.size() > MAX_WAITING / 2) {
+        if (!nextPage.hasPassed() || offered.size() > MAX_OFFERED / 2) {
             return succeededFuture();
         }
-        return context.store()
-                .dueQueues(context.lease().shards(), listedUpTo)
+        return scope.store()
+                .dueQueues(scope.lease().shards(), listedUpTo)
                 .onSuccess(page -> {
                     page.queues().forEach(this::offer);
                     listedUpTo = page.next().orElse(null);
-                    nextPage = context.scheduler().deadline(listedUpTo == null ? BETWEEN_LISTINGS : BETWEEN_PAGES);
+                    nextPage = scope.scheduler().deadline(listedUpTo == null ? BETWEEN_LISTINGS : BETWEEN_PAGES);
                     if (listedUpTo == null) {
                         pauses.values().removeIf(Deadline::hasPassed);
                     }
@@ -70,38 +73,44 @@ final class RetryTurns {
     /** The queues that have waited longest. A queue comes up again only once it is offered again. */
     List<Turn> take() {
         var turns = new ArrayList<Turn>();
-        for (var queues = waiting.iterator(); queues.hasNext() && turns.size() < TURNS_PER_READ; ) {
+        for (var queues = offered.iterator(); queues.hasNext() && turns.size() < TURNS_PER_READ; ) {
             var queue = queues.next();
             queues.remove();
             if (!isPaused(queue)) {
-                turns.add(new Turn(queue, context.health().isDown() || isProbed(queue)));
+                turns.add(new Turn(queue, scope.health().isDown() || isProbed(queue)));
                 if (isProbed(queue)) {
-                    var shared = PROBE_COST.multipliedBy(context.health().troubledTopics());
-                    pause(queue, shared.compareTo(PROBE_INTERVAL) > 0 ? shared : PROBE_INTERVAL);
+                    pauseUntilNextProbe(queue);
                 }
             }
         }
         return turns;
     }
 
-    /** For a topic that has just acknowledged a message. */
-    void resume(Buffer topic) {
-        var queue = new RetryQueue(topic, false);
+    /** For a queue that has missed its turn, or whose topic has just acknowledged a message. */
+    void resume(RetryQueue queue) {
         pauses.remove(queue);
         offer(queue);
     }
 
-    void chargeFailure(Buffer topic) {
-        pause(new RetryQueue(topic, true), FAILURE_COST);
+    void topicIsUnavailable(Buffer topic) {
+        pauseUntilNextProbe(new RetryQueue(topic, false));
+        pauseUntilNextProbe(new RetryQueue(topic, true));
+    }
+
+    void keyIsUnavailable(Buffer topic) {
+        var queue = new RetryQueue(topic, true);
+        var earlier = pauses.get(queue);
+        var length = earlier == null ? FAILURE_COST : earlier.left().plus(FAILURE_COST);
+        pauses.put(queue, scope.scheduler().deadline(Collections.min(List.of(length, LONGEST_FAILURE_PAUSE))));
     }
 
     /** How long there is nothing to do. */
     Duration rest() {
-        return waiting.isEmpty() ? nextPage.left() : Duration.ZERO;
+        return offered.isEmpty() ? nextPage.left() : Duration.ZERO;
     }
 
     private boolean isProbed(RetryQueue queue) {
-        return context.health().isUnavailable(queue.topic());
+        return scope.health().isUnavailable(queue.topic());
     }
 
     private boolean isPaused(RetryQueue queue) {
@@ -109,9 +118,10 @@ final class RetryTurns {
         return pause != null && !pause.hasPassed();
     }
 
-    /** Adds to any pause that the queue has. */
-    private void pause(RetryQueue queue, Duration length) {
-        var earlier = pauses.get(queue);
-        pauses.put(queue, context.scheduler().deadline(earlier == null ? length : length.plus(earlier.left())));
+    private void pauseUntilNextProbe(RetryQueue queue) {
+        if (!isPaused(queue)) {
+            var shared = PROBE_COST.multipliedBy(scope.health().troubledTopics());
+            pauses.put(queue, scope.scheduler().deadline(Collections.max(List.of(shared, PROBE_INTERVAL))));
+        }
     }
 }

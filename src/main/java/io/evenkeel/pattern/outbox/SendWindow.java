@@ -38,7 +38,7 @@ final class SendWindow {
         STOPPED
     }
 
-    private record Read(List<Slot> slots, RowIds ids, long bytes, Deadline split) {}
+    private record Read(List<Slot> slots, RowIds ids, long bytes, Deadline waitUntil) {}
 
     private final Scheduler clock;
     private final long maxBytes;
@@ -53,7 +53,7 @@ final class SendWindow {
     List<Slot> add(List<OutboxRow> rows) {
         long now = clock.nanoTime();
         var slots = rows.stream().map(row -> new Slot(row, now)).toList();
-        keep(slots);
+        addRead(slots);
         return slots;
     }
 
@@ -65,10 +65,10 @@ final class SendWindow {
         for (var read : before) {
             boolean splits = !has(read, State.SENDING)
                     || has(read, State.STOPPED)
-                    || (read.split().hasPassed() && has(read, State.SENT));
+                    || (read.waitUntil().hasPassed() && has(read, State.SENT));
             if (splits) {
                 sent.add(rows(having(read, State.SENT)));
-                keep(having(read, State.SENDING));
+                addRead(having(read, State.SENDING));
             } else {
                 reads.add(read);
             }
@@ -93,7 +93,7 @@ final class SendWindow {
         return reads.stream().mapToLong(Read::bytes).sum() >= maxBytes;
     }
 
-    private void keep(List<Slot> slots) {
+    private void addRead(List<Slot> slots) {
         if (!slots.isEmpty()) {
             var rows = rows(slots);
             long bytes = rows.stream().mapToLong(OutboxRow::bytes).sum();

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class ShardOwner {
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(500);
 
-    private record Workers(WorkerContext context, Poller poller, Retrier retrier, Housekeeping housekeeping) {}
+    private record Workers(LeaseScope scope, Poller poller, Retrier retrier, Housekeeping housekeeping) {}
 
     private final OutboxSetup setup;
     private final Leases leases;
@@ -29,9 +29,9 @@ final class ShardOwner {
         this.setup = setup;
         this.leases = leases;
         this.supervision =
-                new Loop(setup.scheduler(), setup.troubles(), WorkerContext.subject("shards"), this::supervise).start();
+                new Loop(setup.scheduler(), setup.troubles(), LeaseScope.subject("shards"), this::supervise).start();
         this.heartbeats =
-                new Loop(setup.scheduler(), setup.troubles(), WorkerContext.subject("leases"), this::heartbeat).start();
+                new Loop(setup.scheduler(), setup.troubles(), LeaseScope.subject("leases"), this::heartbeat).start();
     }
 
     void wakePoller() {
@@ -68,9 +68,9 @@ final class ShardOwner {
     }
 
     private Workers startWorkers(Lease lease) {
-        var context = WorkerContext.of(setup, leases, lease);
-        var retrier = new Retrier(context);
-        return new Workers(context, new Poller(context, retrier), retrier, new Housekeeping(context));
+        var scope = LeaseScope.of(setup, leases, lease);
+        var retrier = new Retrier(scope);
+        return new Workers(scope, new Poller(scope, retrier), retrier, new Housekeeping(scope));
     }
 
     /** If the last writes fail, the next owner sends those rows again. */
@@ -85,7 +85,7 @@ final class ShardOwner {
                         stopping.retrier().stop(),
                         stopping.housekeeping().stop())
                 .transform(ignored -> {
-                    stopping.context().health().forgetErrors(/* all= */ true);
+                    stopping.scope().health().forgetAllErrors();
                     return succeededFuture();
                 });
     }

@@ -27,22 +27,20 @@ sealed interface Stop {
     default Optional<ParkReason> reasonFor(OutboxRow row, Duration firstRetry, Duration unavailableRetry) {
         int attempts = row.attempts();
         if (this instanceof Failed failed) {
-            var error = failed.receipt().error();
+
             return switch (failed.receipt().status()) {
                 case REFUSED ->
                     Optional.of(
                             attempts < RETRIES
-                                    ? new ParkReason.Retry(firstRetry.multipliedBy(1L << attempts), attempts + 1, error)
-                                    : new ParkReason.Dead(attempts + 1, error));
-                case KEY_UNAVAILABLE -> Optional.of(new ParkReason.Retry(unavailableRetry, attempts, error));
+                                    ? new ParkReason.Retry(firstRetry.multipliedBy(1L << attempts), attempts + 1)
+                                    : new ParkReason.Dead(
+                                            attempts + 1, failed.receipt().error()));
+                case KEY_UNAVAILABLE -> Optional.of(new ParkReason.Retry(unavailableRetry, attempts));
                 case TOPIC_UNAVAILABLE -> Optional.of(ParkReason.READY);
                 case OUTAGE, ACKNOWLEDGED -> Optional.empty();
             };
         }
-        return Optional.of(
-                this instanceof Slow
-                        ? new ParkReason.Retry(unavailableRetry, attempts, "Its last send is not answered yet")
-                        : ParkReason.READY);
+        return Optional.of(this instanceof Slow ? new ParkReason.Retry(unavailableRetry, attempts) : ParkReason.READY);
     }
 
     default boolean is(Receipt.Status status) {

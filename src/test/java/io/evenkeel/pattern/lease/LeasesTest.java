@@ -94,12 +94,13 @@ class LeasesTest {
 
         Future.<Duration>future(beaten -> vertx.runOnContext(ignored -> {
                     first.heartbeat().onComplete(beaten);
-                    first.yieldShards();
+                    first.yieldShards(new Outage("The broker is down"));
                 }))
                 .await();
 
         assertThat(first.use().shards()).isEmpty();
-        beat(first, second);
+        assertThatThrownBy(() -> beat(first)).hasMessageContaining("The broker is down");
+        beat(second);
         assertThat(second.use().shards()).hasSize(16);
     }
 

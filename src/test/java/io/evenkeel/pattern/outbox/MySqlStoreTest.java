@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.DatabaseUrl;
+import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.local.Opened;
 import io.evenkeel.pattern.deadletter.DeadLetter.State;
 import io.evenkeel.pattern.deadletter.DeadLetters;
@@ -14,6 +15,7 @@ import io.evenkeel.pattern.outbox.mysql.MySqlOutboxStore;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.Jdbc;
 import io.evenkeel.support.TestServers;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -35,7 +37,7 @@ class MySqlStoreTest extends OutboxStoreContract {
                 .run("CREATE DATABASE " + url.name())
                 .run("USE " + url.name())
                 .run(OutboxTables.schema(outbox).sql());
-        database = new Database(TestServers.VERTX, url, 2);
+        database = new Database(TestServers.VERTX, url, 1);
         store = new MySqlOutboxStore(database, outbox);
         leases = new MySqlLeaseStore(database, outbox.table());
     }
@@ -52,6 +54,40 @@ class MySqlStoreTest extends OutboxStoreContract {
         sql.run("UPDATE outbox_parked SET payload = RPAD(payload, 1500000, ' ') WHERE payload <> '2'");
 
         assertThat(due()).extracting(row -> row.payload().toString().strip()).containsExactly("1", "2", "3");
+    }
+
+    @Test
+    void aRowThatIsDatedBefore1970IsLikeAnyOther() {
+        sql.run(
+                "INSERT INTO outbox (topic, message_key, type, payload, created_at) VALUES ('t', 'a', 'T', '1', '0001-01-01')");
+        writeAndPark(ParkReason.READY, "t/a/2");
+
+        assertThat(due())
+                .extracting(row -> row.createdAt().toString())
+                .containsExactly("0001-01-01T00:00:00Z", "2020-01-01T00:00:00Z");
+    }
+
+    @Test
+    void noOperationReadsTheRowsThatWaitBehindADeadLetter() {
+        writeAndPark(
+                new ParkReason.Dead(6, "refused"),
+                Collections.nCopies(4_000, "t/a/x").toArray(String[]::new));
+        long before = rowsRead();
+
+        writeAndPark(ParkReason.BEHIND, "t/a/1", "t/b/2");
+
+        assertThat(due()).hasSize(1);
+        assertThat(rowsRead() - before).isBetween(1L, 500L);
+    }
+
+    /** By the store's only connection. */
+    private long rowsRead() {
+        return database
+                .list(Sql.of("SHOW SESSION STATUS LIKE 'Handler_read%'"), row -> Long.valueOf(row.getString(1)))
+                .await()
+                .stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     @Test

@@ -35,7 +35,7 @@ abstract class OutboxStoreContract {
     private static final Duration TERM = Duration.ofMinutes(10);
     private static final RowIds NOTHING = RowIds.of(List.of());
     private static final ParkReason DEAD = new ParkReason.Dead(6, "refused");
-    private static final ParkReason LATER = new ParkReason.Retry(Duration.ofHours(1), 1, "refused");
+    private static final ParkReason LATER = new ParkReason.Retry(Duration.ofHours(1), 1);
 
     protected OutboxStore store;
     protected LeaseStore leases;
@@ -163,7 +163,7 @@ abstract class OutboxStoreContract {
     void aKeyIsDueOnlyWhileItsHeadIs() {
         writeAndPark(LATER, "t/later/1", "t/later/2");
         writeAndPark(DEAD, "t/dead/3", "t/dead/4");
-        writeAndPark(new ParkReason.Retry(Duration.ZERO, 2, "refused"), "t/now/5", "t/now/6");
+        writeAndPark(new ParkReason.Retry(Duration.ZERO, 2), "t/now/5", "t/now/6");
         writeAndPark(ParkReason.BEHIND, "t/later/7", "t/dead/8");
 
         assertThat(queues()).containsExactly(new RetryQueue(Buffer.buffer("t"), true));

@@ -28,8 +28,8 @@ record Discards(Database database, Sql parked, MySqlLeaseStore leases, ParkedHea
     /** Goes by id, so each key's rows are marked in their order, and up to the last id there was, so it ends though more rows come. */
     Future<Long> markWaiting(String topic) {
         return database.count(Sql.of("SELECT COALESCE(MAX(id), 0) FROM ?", parked))
-                .compose(last ->
-                        Futures.iterate(new Marking(0, 0), so -> so.upTo() < last, so -> markPage(topic, so, last)))
+                .compose(last -> Futures.iterate(
+                        new Marking(0, 0), soFar -> soFar.upTo() < last, soFar -> markPage(topic, soFar, last)))
                 .map(Marking::count);
     }
 
@@ -55,17 +55,17 @@ record Discards(Database database, Sql parked, MySqlLeaseStore leases, ParkedHea
         });
     }
 
-    private Future<Marking> markPage(String topic, Marking so, long last) {
+    private Future<Marking> markPage(String topic, Marking soFar, long last) {
         var page = Sql.of(
                 "SELECT id FROM ? FORCE INDEX (PRIMARY) WHERE id > ? AND id <= ? AND ? ORDER BY id LIMIT ?",
                 parked,
-                so.upTo(),
+                soFar.upTo(),
                 last,
                 waitsFor(topic),
                 PAGE_ROWS);
         return database.list(page, row -> row.getLong(0)).compose(ids -> {
             if (ids.isEmpty()) {
-                return succeededFuture(new Marking(last, so.count()));
+                return succeededFuture(new Marking(last, soFar.count()));
             }
             var update = Sql.of(
                     "UPDATE ? FORCE INDEX (PRIMARY) SET state = 'DISCARDED', due_at = UTC_TIMESTAMP(6) WHERE id IN (?) AND ?",
@@ -73,7 +73,7 @@ record Discards(Database database, Sql parked, MySqlLeaseStore leases, ParkedHea
                     ids,
                     waitsFor(topic));
             return Contention.retrying(() -> database.run(update))
-                    .map(marked -> new Marking(ids.get(ids.size() - 1), so.count() + marked.rowCount()));
+                    .map(marked -> new Marking(ids.get(ids.size() - 1), soFar.count() + marked.rowCount()));
         });
     }
 

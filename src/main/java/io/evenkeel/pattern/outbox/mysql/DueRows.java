@@ -42,7 +42,7 @@ final class DueRows {
     private final Sql parked;
     private final RowReader reader;
 
-    /** As of the last read. It says how many keys will fill the next. */
+    /** The average of the last read. The next read asks for as many keys as would fill it at this rate. */
     private int rowsPerKey = 1;
 
     DueRows(Database database, Sql parked) {
@@ -74,9 +74,12 @@ final class DueRows {
     }
 
     Future<Due> read(Set<Integer> shards, List<Turn> turns, RowIds skip) {
-        long sharing = Math.max(1, turns.stream().filter(turn -> !turn.probe()).count());
-        int rowsEach = (int) Math.max(1, reader.limit() / sharing);
-        int keysEach = (int) Math.min(rowsEach, Math.max(Math.max(1, FEW_KEYS / sharing), rowsEach / rowsPerKey));
+        int probes = (int) turns.stream().filter(Turn::probe).count();
+        int sharing = Math.max(1, turns.size() - probes);
+        int rowsEach = Math.max(1, reader.limit() / sharing);
+        int fewKeysEach = Math.max(1, FEW_KEYS / sharing);
+        int keysEach = Math.min(rowsEach, Math.max(fewKeysEach, rowsEach / rowsPerKey));
+        var columns = reader.columns(sharing * rowsEach + probes);
         var notSkipped = RowSql.hasOtherIdThan(skip);
         return database.runAll(turns.stream()
                         .map(turn -> dueKeys(shards, turn.queue(), notSkipped, turn.probe() ? 1 : keysEach))
@@ -89,7 +92,7 @@ final class DueRows {
                                 .map(ParkedHeads::key)
                                 .filter(seen::add)
                                 .toList();
-                        queries.addAll(rowsOf(keys, turns.get(i).probe() ? 1 : rowsEach, FEW_KEYS / sharing));
+                        queries.addAll(rowsOf(columns, keys, turns.get(i).probe() ? 1 : rowsEach, fewKeysEach));
                     }
                     return queries.isEmpty() ? succeededFuture(List.<RowSet<Row>>of()) : database.runAll(queries);
                 })
@@ -132,21 +135,21 @@ final class DueRows {
     }
 
     /** The keys are of one topic. */
-    private List<Sql> rowsOf(List<OrderingKey> keys, int rows, long fewKeys) {
+    private List<Sql> rowsOf(Sql columns, List<OrderingKey> keys, int rows, int fewKeys) {
         if (keys.size() > fewKeys) {
-            return List.of(select(keys, rows));
+            return List.of(select(columns, keys, rows));
         }
         return keys.stream()
-                .map(key -> select(List.of(key), rows / keys.size()))
+                .map(key -> select(columns, List.of(key), rows / keys.size()))
                 .toList();
     }
 
-    private Sql select(List<OrderingKey> keys, int limit) {
+    private Sql select(Sql columns, List<OrderingKey> keys, int limit) {
         return Sql.of(
                 """
                 SELECT ?, state = 'DEAD' FROM ? FORCE INDEX (by_key)
                 WHERE holds = TRUE AND topic = ? AND message_key IN (?) AND state <> 'DISCARDED' ORDER BY message_key, id LIMIT ?""",
-                reader.columns(),
+                columns,
                 parked,
                 keys.get(0).topic(),
                 keys.stream().map(OrderingKey::key).toList(),

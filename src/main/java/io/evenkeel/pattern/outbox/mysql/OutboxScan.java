@@ -35,7 +35,7 @@ final class OutboxScan {
         int limit = Math.min(maxRows, reader.limit());
         var oldest = Sql.of(
                 "SELECT ? FROM ? FORCE INDEX (PRIMARY) WHERE ? ORDER BY id LIMIT ?",
-                reader.columns(),
+                reader.columns(limit),
                 table,
                 wanted,
                 limit);

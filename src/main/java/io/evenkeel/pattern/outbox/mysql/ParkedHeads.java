@@ -1,8 +1,8 @@
 package io.evenkeel.pattern.outbox.mysql;
 
-import static io.vertx.core.Future.succeededFuture;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.infra.db.Database;
 import io.evenkeel.infra.db.Sql;
@@ -15,7 +15,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * Finds each key's head: its first parked row that still holds the key up. That is one lookup in an index, however many rows wait behind it.
@@ -24,14 +23,14 @@ import java.util.stream.Collectors;
 record ParkedHeads(Database database, Sql parked) {
     private static final int CHECKED_ROWS = 500;
 
-    /** Some keys' heads, in the order of the keys. */
-    record Page(List<OrderingKey> withoutHead, Optional<OrderingKey> last) {}
+    /** {@code stranded} are the keys whose first row waits behind nothing. {@code last} is empty at the end of the table. */
+    record Page(List<OrderingKey> stranded, Optional<OrderingKey> last) {}
 
     Future<Set<OrderingKey>> parkedAmong(List<OrderingKey> keys) {
         return database.run(Sql.of("SELECT n FROM ? WHERE ? IS NOT NULL", table(keys), headId()))
                 .map(rows -> rows.stream()
                         .map(row -> keys.get(row.getInteger(0) - 1))
-                        .collect(Collectors.toSet()));
+                        .collect(toSet()));
     }
 
     /** Makes each key's head ready if it is waiting behind nothing. The limit keeps the server from merging the two queries. */
@@ -61,14 +60,14 @@ record ParkedHeads(Database database, Sql parked) {
                         parked,
                         later,
                         CHECKED_ROWS))
-                .compose(rows -> {
+                .map(rows -> {
                     var all = rows.stream().toList();
                     var heads = all.stream()
                             .collect(toMap(ParkedHeads::key, row -> row.getInteger(2) > 0, (first, next) -> first));
                     heads.values().removeIf(isBehind -> !isBehind);
-                    return succeededFuture(new Page(
+                    return new Page(
                             List.copyOf(heads.keySet()),
-                            all.size() < CHECKED_ROWS ? Optional.empty() : Optional.of(key(all.get(all.size() - 1)))));
+                            all.size() < CHECKED_ROWS ? Optional.empty() : Optional.of(key(all.get(all.size() - 1))));
                 });
     }
 
@@ -76,12 +75,13 @@ record ParkedHeads(Database database, Sql parked) {
         return new OrderingKey(row.getBuffer(0), row.getBuffer(1));
     }
 
-    /** For a row of {@link #table}. */
+    /** For a row of {@link #table}. Ordered by the id alone, MySQL would sort all rows of the key. */
     private Sql headId() {
         return Sql.of(
                 """
                 (SELECT id FROM ? FORCE INDEX (by_key)
-                WHERE holds = TRUE AND topic = UNHEX(wanted.hex_topic) AND message_key = UNHEX(wanted.hex_key) ORDER BY id LIMIT 1)""",
+                WHERE holds = TRUE AND topic = UNHEX(wanted.hex_topic) AND message_key = UNHEX(wanted.hex_key)
+                ORDER BY topic, message_key, id LIMIT 1)""",
                 parked);
     }
 

@@ -90,8 +90,7 @@ record ParkingWrites(Outbox outbox, ParkedHeads heads) {
         var none = Sql.of("NULL");
         var now = Sql.of("UTC_TIMESTAMP(6)");
         if (reason instanceof ParkReason.Retry retry) {
-            return new Columns(
-                    Sql.of("'DUE'"), number(retry.attempts()), Sql.fromNow(retry.delay()), none, text(retry.error()));
+            return new Columns(Sql.of("'DUE'"), number(retry.attempts()), Sql.fromNow(retry.delay()), none, none);
         }
         if (reason instanceof ParkReason.Dead dead) {
             return new Columns(Sql.of("'DEAD'"), number(dead.attempts()), none, now, text(dead.error()));

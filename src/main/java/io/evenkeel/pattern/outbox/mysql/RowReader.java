@@ -63,8 +63,9 @@ final class RowReader {
         limit = Math.max(1, limit / 4);
     }
 
-    Sql columns() {
-        int share = BYTES / limit;
+    /** For a read of that many rows at most. */
+    Sql columns(int rows) {
+        int share = BYTES / rows;
         return Sql.of(
                 """
                 id, shard, ?, attempts, topic, message_key, ?, type, content_type, ?,

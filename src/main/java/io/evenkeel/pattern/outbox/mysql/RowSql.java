@@ -16,9 +16,12 @@ final class RowSql {
     static final Sql CREATED_AT =
             Sql.of("COALESCE(TIMESTAMPDIFF(MICROSECOND, TIMESTAMP '1970-01-01 00:00:00', created_at), 0)");
 
-    /** The id in the upper half, and a checksum of what makes the row unique in the lower. */
-    static final Sql FINGERPRINT =
-            Sql.of("((id & 0x7fffffff) << 32 | (? + CRC32(message_id)) & 0xffffffff)", CREATED_AT);
+    /** The id in the upper half, and a checksum of what makes the row unique in the lower. The sum is signed, as a time may be before 1970. */
+    static final Sql FINGERPRINT = Sql.of(
+            """
+((id & 0x7fffffff) << 32
+    | (? + CAST(CRC32(IF(message_id = '', CONCAT(topic, message_key, payload), message_id)) AS SIGNED)) & 0xffffffff)""",
+            CREATED_AT);
 
     private RowSql() {}
 

@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** What a poller and its retrier share for as long as one lease lasts. */
-record WorkerContext(
+record LeaseScope(
         OutboxSetup setup,
         Lease lease,
         BooleanSupplier maySend,
@@ -21,12 +21,12 @@ record WorkerContext(
     /** The longest rest while rows are being sent, as their answers must be looked at. */
     static final Duration BUSY_REST = Duration.ofMillis(50);
 
-    static WorkerContext of(OutboxSetup setup, Leases leases, Lease lease) {
+    static LeaseScope of(OutboxSetup setup, Leases leases, Lease lease) {
         var limits = setup.limits();
         // In proportion to the shards, so that many pollers on one node need little more memory than one.
         long window =
                 Math.max(limits.windowBytes() * lease.shards().size() / limits.shards(), limits.windowBytes() / 4);
-        return new WorkerContext(
+        return new LeaseScope(
                 setup,
                 lease,
                 () -> leases.stillHolds(lease),
