@@ -4,13 +4,14 @@ import static io.evenkeel.support.Client.unique;
 import static io.evenkeel.support.Waits.eventually;
 import static io.evenkeel.support.Waits.steadily;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.app.config.Service;
 import io.evenkeel.support.Client;
 import io.evenkeel.support.Jdbc;
+import io.evenkeel.support.OutboxWriter;
 import io.evenkeel.support.TestBroker;
+import io.evenkeel.support.TestRabbitMq;
 import io.evenkeel.support.TestShop;
 import java.time.Duration;
 import java.time.Instant;
@@ -234,6 +235,29 @@ public abstract class OutboxSuite {
     }
 
     @Test
+    void aKeyWithMoreRowsThanThePollerHoldsStaysInOrderAndHoldsUpNoOtherKey() {
+        shop.relay();
+        var subscriber = shop.subscribe(topic);
+        var writer = writer();
+        int rows = 50_000;
+        var neighbour = keyInShardOf("busy");
+
+        write(writer, "busy", 1, rows);
+        write(writer, neighbour, 1, 1);
+
+        eventually(() -> assertThat(subscriber.firstDeliveries(neighbour)).containsExactly("1"));
+        int ahead = subscriber.firstDeliveries("busy").size();
+        // RabbitMQ takes a key's messages one at a time, each after a disk write, so all of them would take minutes.
+        boolean oneAtATime = shop.broker() instanceof TestRabbitMq;
+        if (oneAtATime) {
+            assertThat(ahead).as("rows that arrived before the other key").isLessThan(rows / 2);
+        }
+        int awaited = oneAtATime ? ahead + 300 : rows;
+        eventually(() -> assertThat(subscriber.firstDeliveries("busy").size()).isGreaterThanOrEqualTo(awaited));
+        assertThat(subscriber.firstDeliveries("busy").subList(0, awaited)).isEqualTo(numbers(1, awaited));
+    }
+
+    @Test
     void deliveryGoesOnWhileABackupHoldsASnapshotOpen() {
         var api = shop.relay().client();
         var subscriber = shop.subscribe(topic);
@@ -281,14 +305,11 @@ public abstract class OutboxSuite {
 
     /** Writes the numbers as the payloads of one key. */
     protected void write(Jdbc writer, String key, int from, int to) {
-        var rows = numbers(from, to).stream()
-                .map(number -> "('%s', '%s', 'Test', '%s')".formatted(topic, key, number))
-                .collect(joining(","));
-        writer.run("INSERT INTO outbox (topic, message_key, type, payload) VALUES " + rows);
+        new OutboxWriter(writer).write(topic, key, from, to);
     }
 
     protected static List<String> numbers(int from, int to) {
-        return IntStream.rangeClosed(from, to).mapToObj(Integer::toString).toList();
+        return OutboxWriter.numbers(from, to);
     }
 
     private static String keyInShardOf(String key) {

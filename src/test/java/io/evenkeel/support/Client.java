@@ -67,6 +67,11 @@ public record Client(String url, List<String> headers, int repeats) {
             return text("/id");
         }
 
+        /** The kind of each error that a status lists. */
+        public List<String> errorKinds() {
+            return json().path("errors").findValuesAsText("kind");
+        }
+
         /** One field of each item of a list. */
         public List<String> each(String field) {
             return json().path("items")
