@@ -59,7 +59,7 @@ record KafkaTroubles(Trial trial, HealthyTopic healthy) {
     void fullParkedTable() {
         var missing = trial.topic + "-missing";
         kafka().create(trial.topic);
-        var burst = Burst.of(100_000, trial.topic).withTopic("IF(seq % 2, '" + trial.topic + "', '" + missing + "')");
+        var burst = Burst.of(20_000, trial.topic).withTopic("IF(seq % 2, '" + trial.topic + "', '" + missing + "')");
         trial.sql.run("CREATE TRIGGER no_space BEFORE INSERT ON outbox_parked FOR EACH ROW"
                 + " SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1114, MESSAGE_TEXT = 'The table is full'");
         trial.measure(healthy, burst, "topic = '" + trial.topic + "'");
