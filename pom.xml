@@ -6,7 +6,7 @@
 
   <groupId>io.evenkeel</groupId>
   <artifactId>evenkeel</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0-SNAPSHOT</version>
   <name>Evenkeel</name>
   <description>Keeps services with separate MySQL or MariaDB databases in agreement.</description>
 

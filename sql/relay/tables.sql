@@ -30,7 +30,6 @@ CREATE TABLE IF NOT EXISTS ${outbox}_parked (
     created_at   DATETIME(6)    NOT NULL,
     attempts     TINYINT        NOT NULL,
     shard        TINYINT        NOT NULL,
-    bytes        INT            NOT NULL,
     state        ENUM ('BEHIND', 'DUE', 'DEAD', 'DISCARDED', 'READY') NOT NULL,
     holds        BOOLEAN        NOT NULL DEFAULT TRUE,
     due_at       DATETIME(6),

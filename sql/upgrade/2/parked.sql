@@ -11,7 +11,7 @@ SET @step = IF(
     'ALTER TABLE ${outbox}_parked
         MODIFY id BIGINT NOT NULL AUTO_INCREMENT,
         MODIFY state ENUM (''BEHIND'', ''DUE'', ''DEAD'', ''DISCARDED'', ''READY'') NOT NULL,
-        DROP KEY by_topic, DROP KEY by_due, ADD KEY by_due (state, holds, topic, due_at, id, shard), ALGORITHM = COPY');
+        DROP bytes, DROP KEY by_topic, DROP KEY by_due, ADD KEY by_due (state, holds, topic, due_at, id, shard), ALGORITHM = COPY');
 PREPARE step FROM @step;
 EXECUTE step;
 DEALLOCATE PREPARE step;
@@ -26,9 +26,8 @@ SET @needed = EXISTS (SELECT 1 FROM ${outbox}_version WHERE version = 1);
 -- After a TRUNCATE a low id may be a new row's. A row that is newer than its key's parked rows stays, and so does one whose id is taken.
 -- Without the LIMIT, MariaDB may choose to group a key's rows again for each row of the outbox.
 INSERT INTO ${outbox}_parked (
-    id, topic, message_key, type, payload, headers, content_type, message_id, created_at, attempts, shard, bytes, state)
-SELECT o.id, o.topic, o.message_key, o.type, o.payload, o.headers, o.content_type, o.message_id, o.created_at, o.attempts, o.shard,
-    LENGTH(o.payload) + COALESCE(LENGTH(o.headers), 0), 'READY'
+    id, topic, message_key, type, payload, headers, content_type, message_id, created_at, attempts, shard, state)
+SELECT o.id, o.topic, o.message_key, o.type, o.payload, o.headers, o.content_type, o.message_id, o.created_at, o.attempts, o.shard, 'READY'
 FROM `${outbox}` o
 STRAIGHT_JOIN (SELECT topic, message_key, MAX(id) AS last_id, MAX(created_at) AS last_created_at
                FROM ${outbox}_parked WHERE holds = TRUE GROUP BY topic, message_key LIMIT 9223372036854775807) k

@@ -8,7 +8,7 @@ package io.evenkeel.infra.db;
  */
 final class MySqlSession {
     /**
-     * MariaDB would turn a long IN list into a join, which locks rows that are not on the list. Its subquery cache only costs time,
+     * MariaDB would turn a long IN list into a join, which locks rows that are not on the list, and MySQL into a scan if it is short of memory for it. MariaDB's subquery cache only costs time,
      * as our correlated lookups seldom repeat. The COMMIT ends a transaction that {@code init_connect} has left open.
      */
     private static final String COMMON =
@@ -18,7 +18,7 @@ final class MySqlSession {
                 sql_safe_updates = 0, sql_auto_is_null = 0, sql_buffer_result = 0, unique_checks = 1, foreign_key_checks = 1,
                 sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615, sql_big_selects = 1,
                 max_sort_length = 1024, div_precision_increment = 4, net_read_timeout = 10, net_write_timeout = 10
-                /*!80000 , max_execution_time = 0 */
+                /*!80000 , max_execution_time = 0, range_optimizer_max_mem_size = 0 */
                 /*M! , max_statement_time = 0, idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,
                     idle_write_transaction_timeout = 0, check_constraint_checks = 1, query_cache_type = OFF,
                     in_predicate_conversion_threshold = 0, optimizer_switch = 'subquery_cache=off' */;

@@ -72,8 +72,7 @@ record StoredOutbox(
     private void requireColumns() {
         messages.requireColumns(MESSAGE);
         parked.requireColumns(MESSAGE);
-        parked.requireColumns(
-                "bytes int", "state enum", "holds tinyint", "due_at datetime", "failed_at datetime", "error blob");
+        parked.requireColumns("state enum", "holds tinyint", "due_at datetime", "failed_at datetime", "error blob");
         leases.requireColumns("shard tinyint", "expires_at datetime");
         members.requireColumns("owner varbinary", "expires_at datetime");
         if (!isOfVersion1()) {

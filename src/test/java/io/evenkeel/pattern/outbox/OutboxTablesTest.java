@@ -114,7 +114,10 @@ class OutboxTablesTest {
     @CsvSource({"DO 0", "TRUNCATE outbox_version"})
     void theUpgradeChangesNoRowOfTablesThatAreUpToDate(String before) {
         sql.run(VERSION_2).run(before);
-        park(7, "key", "DEAD", true);
+        sql.run(
+                """
+                INSERT INTO outbox_parked (id, message_key, state, topic, type, payload, content_type, message_id, created_at, attempts, shard)
+                VALUES (7, 'key', 'DEAD', 't', 'T', '', '', UUID(), '2021-01-01', 0, CRC32(message_key) % 16)""");
         write(sql, 1, "key", "2020-01-01", 0);
         check();
 

@@ -64,13 +64,12 @@ record ParkingWrites(Outbox outbox, ParkedHeads heads) {
     private Sql copy(int shard, List<RowId> ids, Columns reason) {
         return Sql.of(
                 """
-                INSERT INTO ? (shard, topic, message_key, type, payload, headers, content_type, message_id, created_at, bytes,
+                INSERT INTO ? (shard, topic, message_key, type, payload, headers, content_type, message_id, created_at,
                     state, attempts, due_at, failed_at, error)
-                SELECT shard, topic, message_key, type, payload, headers, content_type, ?, created_at, ?, ?, ?, ?, ?, ?
+                SELECT shard, topic, message_key, type, payload, headers, content_type, ?, created_at, ?, ?, ?, ?, ?
                 FROM ? FORCE INDEX (PRIMARY) WHERE ? ORDER BY id""",
                 outbox.parked(),
                 RowReader.MESSAGE_ID,
-                RowReader.SIZE,
                 reason.state(),
                 reason.attempts(),
                 reason.dueAt(),

@@ -22,7 +22,7 @@ import java.util.function.Function;
  * within its even share of the bytes. Larger payloads are fetched afterwards, as far as they fit.
  */
 final class RowReader {
-    static final Sql SIZE = Sql.of("LENGTH(payload) + COALESCE(LENGTH(headers), 0)");
+    private static final Sql SIZE = Sql.of("LENGTH(payload) + COALESCE(LENGTH(headers), 0)");
 
     /** An empty id, as from a field that was never set, is replaced by one that differs between rows and is the same on every read. */
     static final Sql MESSAGE_ID = Sql.of(
