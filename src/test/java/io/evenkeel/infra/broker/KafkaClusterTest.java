@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.evenkeel.infra.async.ErrorKind;
 import io.evenkeel.infra.destination.Receipt;
 import io.evenkeel.infra.destination.Receipt.Status;
+import io.evenkeel.infra.local.Opened;
 import io.evenkeel.support.TestKafkaCluster;
 import io.evenkeel.support.TestServers;
 import java.util.List;
@@ -30,7 +31,8 @@ class KafkaClusterTest {
     private static TestKafkaCluster cluster;
 
     private final String topic = unique("topic-");
-    private final TestDestination destination = login(TestKafkaCluster.ADMIN, TestKafkaCluster.PASSWORD);
+    private final Opened opened = new Opened();
+    private final TestDestination destination = opened.keep(login(TestKafkaCluster.ADMIN, TestKafkaCluster.PASSWORD));
 
     @BeforeAll
     static void start() {
@@ -44,7 +46,7 @@ class KafkaClusterTest {
 
     @AfterEach
     void close() {
-        destination.close();
+        opened.close();
     }
 
     @Test
@@ -62,6 +64,7 @@ class KafkaClusterTest {
                 message(topic, keyOf(weak, 3)),
                 message(other, keyOf(leaderless, 3)));
         destination.eventuallySends(messages);
+        var relay = opened.keep(relay());
 
         cluster.withoutSecondBroker(() -> {
             var receipts = destination.send(messages);
@@ -74,8 +77,11 @@ class KafkaClusterTest {
                     () -> assertThat(destination.send(messages).get(leaderless).error())
                             .contains("has no leader"));
             assertThat(destination.sendInOrder(messages).get(healthy)).isEqualTo(Receipt.ACKNOWLEDGED);
+            relay.assertParksOnly(
+                    messages.subList(weak, 3), messages.subList(0, weak), ErrorKind.PARTITION_UNAVAILABLE);
         });
 
+        relay.assertDrains();
         destination.eventuallySends(messages);
     }
 
@@ -150,6 +156,14 @@ class KafkaClusterTest {
 
     private static TestDestination login(String user, String password) {
         return new TestDestination(KafkaDestinationTest.broker(cluster.url(), TestKafkaCluster.login(user, password)));
+    }
+
+    private static TestRelay relay() {
+        var login = TestKafkaCluster.login(TestKafkaCluster.ADMIN, TestKafkaCluster.PASSWORD).entrySet().stream()
+                .map(property -> "brokerProperties." + property.getKey() + "=" + property.getValue());
+        return new TestRelay(
+                TestServers.kafka(),
+                Stream.concat(Stream.of("broker=" + cluster.url()), login).toArray(String[]::new));
     }
 
     private static String keyOf(int partition, int partitions) {

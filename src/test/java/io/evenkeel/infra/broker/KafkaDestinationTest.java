@@ -54,6 +54,22 @@ class KafkaDestinationTest extends DestinationSuite {
     }
 
     @Test
+    void aRelayParksOnlyTheRowsOfADeletedTopic() {
+        var healthy = keys(topic + "-healthy", "healthy", 20);
+        var deleted = keys(topic, "key", 20);
+        subscribe(topic + "-healthy");
+        var relay = opened.keep(new TestRelay(KAFKA));
+        relay.assertParksOnly(deleted, healthy, ErrorKind.TOPIC_MISSING);
+        KAFKA.create(new NewTopic(topic, 4, (short) 1));
+        relay.assertDrains();
+
+        KAFKA.admin(admin -> admin.deleteTopics(List.of(topic)).all());
+        eventually(() -> assertThat(destination.send(deleted)).noneMatch(Receipt::isAcknowledged));
+
+        relay.assertParksOnly(deleted, healthy, ErrorKind.TOPIC_MISSING);
+    }
+
+    @Test
     void aForbiddenTopicIsNamedAsSuch() {
         subscribe(topic);
 

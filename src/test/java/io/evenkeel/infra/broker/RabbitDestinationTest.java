@@ -65,6 +65,17 @@ class RabbitDestinationTest extends DestinationSuite {
     }
 
     @Test
+    void aRelayParksOnlyTheKeysThatNoQueueIsBoundFor() {
+        bind("eu.#", Map.of());
+        var relay = opened.keep(new TestRelay(RABBIT));
+
+        relay.assertParksOnly(keys(topic, "us.", 300), keys(topic, "eu.", 100), ErrorKind.UNROUTABLE);
+
+        bind("us.#", Map.of());
+        relay.assertDrains();
+    }
+
+    @Test
     void aFullQueueFailsOnlyTheKeysThatAreRoutedToIt() {
         bind("eu.#", Map.of());
         bind("us.#", Map.of("x-max-length", 0, "x-overflow", "reject-publish"));

@@ -18,6 +18,7 @@ import io.evenkeel.infra.local.LocalRocketMq;
 import io.evenkeel.infra.local.Ports;
 import io.evenkeel.suite.InOrderSuite;
 import io.evenkeel.support.ServerPorts;
+import io.evenkeel.support.TcpProxy;
 import io.evenkeel.support.TestRocketMq;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.Unchecked;
@@ -77,6 +78,7 @@ class RocketDestinationTest extends DestinationSuite {
     void theKeysOfAMasterThatStopsWaitForItAndTheOthersFlow() {
         var first = keep(start("first", Map.of()));
         var sender = destination(first.url());
+        var relay = opened.keep(new TestRelay(ROCKET, "broker=" + first.url()));
         try (var second = startSecondMaster(first)) {
             createOnBoth(first, second);
             sender.assertSends(messages);
@@ -88,9 +90,11 @@ class RocketDestinationTest extends DestinationSuite {
                                 .filter(each -> queueOf(each) == wanted)
                                 .count()));
             }
+            relay.assertSends(messages);
         }
 
         steadily(ROUTE_RENEWED, () -> assertOnlyTheSecondMastersKeysWait(sender));
+        relay.assertParksOnly(ofSecond, ofFirst, ErrorKind.PARTITION_UNAVAILABLE);
 
         // A node that starts now learns of the second master's queues only from the topic's order configuration.
         first.nameServer().getNamesrvConfig().setOrderMessageEnable(true);
@@ -101,6 +105,7 @@ class RocketDestinationTest extends DestinationSuite {
 
         createOnBoth(first, keep(startSecondMaster(first)));
         sender.eventuallySends(messages);
+        relay.assertDrains();
     }
 
     @Test
@@ -116,6 +121,27 @@ class RocketDestinationTest extends DestinationSuite {
         assertOnlyTheSecondMastersKeysWait(destination(first.url()));
 
         setTopic(second, 0, PermName.PERM_READ);
+        sender.eventuallySends(messages);
+    }
+
+    @Test
+    void aMasterThatHangsDelaysNoMessageForTheOther() {
+        var otherLoopback = "127.0.0.2";
+        int port = ServerPorts.reserve(home.resolve("second"), "broker-port");
+        var proxy = opened.keep(new TcpProxy(port, otherLoopback, port));
+        var first = keep(start("first", Map.of()));
+        var second = keep(start("second", Map.of("namesrvAddr", nameServers(first), "brokerIP1", otherLoopback)));
+        var sender = destination(first.url());
+        createOnBoth(first, second);
+        sender.assertSends(messages);
+
+        proxy.stall();
+        var hanging = sender.start(ofSecond);
+        sender.assertSends(ofFirst);
+
+        assertThat(hanging.all()).isNotDone();
+        assertAll(TestDestination.await(hanging), Status.KEY_UNAVAILABLE, ErrorKind.PARTITION_UNAVAILABLE);
+        proxy.heal();
         sender.eventuallySends(messages);
     }
 
@@ -151,10 +177,14 @@ class RocketDestinationTest extends DestinationSuite {
         assertAll(sender.send(ofSecond), Status.KEY_UNAVAILABLE, ErrorKind.PARTITION_UNAVAILABLE);
     }
 
-    /** It comes with a name server of its own, and registers with the first master's too. */
     private LocalRocketMq startSecondMaster(LocalRocketMq first) {
+        return start("second", Map.of("namesrvAddr", nameServers(first)));
+    }
+
+    /** The second master comes with a name server of its own, and registers with the first master's too. */
+    private String nameServers(LocalRocketMq first) {
         var ownNameServer = Ports.LOOPBACK + ":" + ServerPorts.reserve(home.resolve("second"), "port");
-        return start("second", Map.of("namesrvAddr", first.url().replace("rocketmq://", "") + ";" + ownNameServer));
+        return first.url().replace("rocketmq://", "") + ";" + ownNameServer;
     }
 
     private LocalRocketMq start(String name, Map<String, String> settings) {
