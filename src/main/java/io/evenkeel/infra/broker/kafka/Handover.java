@@ -14,6 +14,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.NetworkException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +36,7 @@ final class Handover {
     private final Stopwatch age = Stopwatch.started();
     private final AtomicInteger unfinished;
     private int unfinishedAtLastCheck;
+    private volatile boolean answered;
     private volatile @Nullable Exception failure;
 
     Handover(TopicPartition partition, List<Pending> messages, long bytes) {
@@ -71,6 +75,9 @@ final class Handover {
             }
             try {
                 var unused = client.send(records.of(each.message(), partition.partition()), (stored, error) -> {
+                    if (!answered && isLeadersAnswer(error)) {
+                        answered = true;
+                    }
                     if (error == null) {
                         each.answer(Receipt.ACKNOWLEDGED);
                     } else {
@@ -103,6 +110,11 @@ final class Handover {
         return failure;
     }
 
+    /** Whether the leader has acknowledged or refused any of the records. */
+    boolean wasAnswered() {
+        return answered;
+    }
+
     boolean isSlow() {
         return age.exceeds(SLOW);
     }
@@ -112,6 +124,14 @@ final class Handover {
         int before = unfinishedAtLastCheck;
         unfinishedAtLastCheck = unfinished.get();
         return failure == null && unfinishedAtLastCheck < before;
+    }
+
+    /** A callback on the sending thread is the producer's own refusal. */
+    private boolean isLeadersAnswer(@Nullable Exception error) {
+        return error == null
+                || (error instanceof ApiException
+                        && !(error instanceof TimeoutException || error instanceof NetworkException)
+                        && !sendingThread.equals(Thread.currentThread()));
     }
 
     private void failed(Pending message, Exception error, @Nullable Runnable abort, Set<Buffer> stoppedKeys) {

@@ -16,7 +16,6 @@ import java.util.Set;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.LeaderNotAvailableException;
-import org.apache.kafka.common.errors.NetworkException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +31,7 @@ final class LeaderQueues {
 
     interface Listener {
         /** With a failure, the messages that it hit are still open. */
-        void finished(TopicPartition partition, List<Pending> messages, @Nullable Exception failure);
+        void finished(Handover handover, @Nullable Exception failure);
 
         /** The messages were not sent, because the producer does not know their topic yet. */
         void notReady(String topic, List<Pending> messages);
@@ -137,12 +136,10 @@ final class LeaderQueues {
 
     private void finished(Leader leader, Handover handover) throws Exception {
         var failure = handover.failure();
-        if (leader.open.contains(handover)) {
-            if (failure instanceof TimeoutException) {
-                leader.silence.timedOut();
-            } else if (!(failure instanceof NetworkException)) {
-                leader.silence.answered();
-            }
+        if (handover.wasAnswered()) {
+            leader.silence.answered();
+        } else if (failure instanceof TimeoutException && leader.open.contains(handover)) {
+            leader.silence.timedOut();
         }
         release(leader, handover, failure);
         feed(leader);
@@ -152,7 +149,7 @@ final class LeaderQueues {
         if (leader.open.remove(handover)) {
             leader.bytes -= handover.bytes() + batchBytes;
             leader.silence.closed();
-            listener.finished(handover.partition(), handover.messages(), failure);
+            listener.finished(handover, failure);
         }
     }
 

@@ -85,10 +85,14 @@ final class PartitionRouter implements LeaderQueues.Listener {
     }
 
     @Override
-    public void finished(TopicPartition partition, List<Pending> messages, @Nullable Exception failure) {
-        if (failure == null) {
+    public void finished(Handover handover, @Nullable Exception failure) {
+        var partition = handover.partition();
+        var messages = handover.messages();
+        if (handover.wasAnswered()) {
             health.heard();
             failures.works(partition);
+        }
+        if (failure == null) {
             return;
         }
         var receipt = KafkaErrors.unavailable(partition, "takes no message: " + Troubles.describe(failure));
@@ -99,7 +103,6 @@ final class PartitionRouter implements LeaderQueues.Listener {
             lookup.markUnavailable(partition.topic(), forbidden);
             Pending.answer(messages, forbidden);
         } else if (isRefusalByLeader(failure)) {
-            health.heard();
             failures.failed(partition, receipt);
             Pending.answer(messages, receipt);
         } else if (ordered) {
