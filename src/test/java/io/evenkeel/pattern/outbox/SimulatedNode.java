@@ -66,11 +66,14 @@ final class SimulatedNode implements SimulatedConnection {
             }
             return result;
         };
+        Runnable late = () -> {
+            var unused = execute.get();
+        };
         double failures = world.databaseFailures * (operation == Operation.PARK ? 4 : 1);
         boolean stuck = writes && leases == leaseWithStuckWrites;
         if (stuck || world.time.millis() < cutOffUntil) {
             long arrival = stuck ? 4_000 : cutOffUntil - world.time.millis();
-            world.time.afterMillis(arrival + random.nextInt(3_000), execute::get);
+            world.time.afterMillis(arrival + random.nextInt(3_000), late);
             reply(answer, Future.failedFuture(new Outage(ErrorKind.DATABASE_UNREACHABLE, "No answer")));
         } else if (operation == Operation.PARK && world.diskIsFull) {
             reply(answer, Future.failedFuture(new Outage(ErrorKind.DISK_FULL, "The disk is full")));
@@ -78,7 +81,7 @@ final class SimulatedNode implements SimulatedConnection {
             // The request is lost, or only its answer is, or it arrives long after the node has given up on it.
             int fate = random.nextInt(3);
             if (fate > 0) {
-                world.time.afterMillis(fate == 1 ? 1 : random.nextInt(1 << random.nextInt(14)), execute::get);
+                world.time.afterMillis(fate == 1 ? 1 : random.nextInt(1 << random.nextInt(14)), late);
             }
             reply(answer, Future.failedFuture(new Outage(ErrorKind.DATABASE_UNREACHABLE, "No answer")));
         } else {
