@@ -54,7 +54,7 @@ public final class MySqlOutboxStore implements OutboxStore {
     @Override
     public Future<Void> delete(Lease lease, RowIds sent) {
         return leases.writeUnder(
-                lease, transaction -> RowSql.deletions(outbox, sent).forEach(transaction::write));
+                lease, transaction -> RowSql.deletionsFromOutbox(outbox, sent).forEach(transaction::write));
     }
 
     @Override
@@ -64,7 +64,7 @@ public final class MySqlOutboxStore implements OutboxStore {
 
     @Override
     public Future<QueuePage> dueQueues(Set<Integer> shards, @Nullable Buffer after) {
-        return due.queues(shards, after);
+        return new DueQueues(database, outbox.parked()).page(shards, after);
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.evenkeel.infra.db.Sql;
 import io.evenkeel.infra.db.Transaction;
 import io.evenkeel.pattern.outbox.OrderingKey;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.sqlclient.Row;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -33,18 +34,22 @@ record ParkedHeads(Database database, Sql parked) {
                         .collect(toSet()));
     }
 
-    /** Makes each key's head ready if it is waiting behind nothing. The limit keeps the server from merging the two queries. */
+    /** Makes each key's head ready if it is waiting behind nothing. No key is looked up if no row of their topics waits behind another. */
     void promote(Transaction transaction, Collection<OrderingKey> keys) {
-        transaction.write(
-                keys,
-                all -> Sql.of(
-                        """
-                UPDATE (SELECT ? AS id FROM ? LIMIT ?) heads STRAIGHT_JOIN ? head FORCE INDEX (PRIMARY) ON head.id = heads.id
+        if (keys.isEmpty()) {
+            return;
+        }
+        var topics = keys.stream().map(OrderingKey::topic).distinct().toList();
+        transaction.write(Sql.of("SELECT ? INTO @behind", anyBehind(parked, topics)));
+        // The limit keeps the server from merging the two queries.
+        transaction.write(Sql.of(
+                """
+                UPDATE (SELECT ? AS id FROM ? WHERE @behind LIMIT ?) heads STRAIGHT_JOIN ? head FORCE INDEX (PRIMARY) ON head.id = heads.id
                 SET head.state = 'READY', head.due_at = UTC_TIMESTAMP(6) WHERE head.state = 'BEHIND'""",
-                        headId(),
-                        table(all),
-                        all.size(),
-                        parked));
+                headId(),
+                table(keys),
+                keys.size(),
+                parked));
     }
 
     /** Looks at the next keys of the shards. A key with many rows ends the page, and the next page starts after that key. */
@@ -69,6 +74,14 @@ record ParkedHeads(Database database, Sql parked) {
                             List.copyOf(heads.keySet()),
                             all.size() < CHECKED_ROWS ? Optional.empty() : Optional.of(key(all.get(all.size() - 1))));
                 });
+    }
+
+    /** Whether any row of the topics waits behind another. */
+    static Sql anyBehind(Sql parked, List<Buffer> topics) {
+        return Sql.of(
+                "EXISTS (SELECT 1 FROM ? FORCE INDEX (by_due) WHERE state = 'BEHIND' AND holds = TRUE AND topic IN (?))",
+                parked,
+                topics);
     }
 
     static OrderingKey key(Row row) {

@@ -32,7 +32,8 @@ record ParkingWrites(Outbox outbox, ParkedHeads heads) {
                     .collect(groupingBy(RowId::shard))
                     .forEach((shard, some) -> transaction.write(copy(shard, some, reason))));
         }
-        RowSql.deletions(outbox, RowIds.of(rows.stream().map(Waiting::id).toList()))
+        RowSql.deletionsFromOutbox(
+                        outbox, RowIds.of(rows.stream().map(Waiting::id).toList()))
                 .forEach(transaction::write);
         heads.promote(
                 transaction,
@@ -54,10 +55,7 @@ record ParkingWrites(Outbox outbox, ParkedHeads heads) {
                         reason.failedAt(),
                         reason.error(),
                         RowSql.isAmong(ids))));
-        transaction.write(
-                progress.sent().stream().toList(),
-                ids -> Sql.of(
-                        "DELETE sent FROM ? sent FORCE INDEX (PRIMARY) WHERE ?", outbox.parked(), RowSql.isAmong(ids)));
+        RowSql.deletionsFromParked(outbox, progress.sent()).forEach(transaction::write);
         heads.promote(transaction, progress.sentKeys());
     }
 

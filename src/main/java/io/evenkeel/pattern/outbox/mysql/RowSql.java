@@ -9,6 +9,8 @@ import io.evenkeel.pattern.outbox.RowIds;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 
 /** SQL that matches certain rows, and never a later row that has one of their ids. */
 final class RowSql {
@@ -33,7 +35,10 @@ final class RowSql {
     static Sql isNotAmong(Outbox outbox, RowIds rows) {
         var conditions = new ArrayList<>(List.of(Sql.of("TRUE")));
         rows.runs()
-                .forEach(run -> conditions.add(Sql.of("(NOT ? OR NOT ?)", isInRange(run), exists(outbox, last(run)))));
+                .forEach(run -> conditions.add(Sql.of(
+                        "(NOT ? OR NOT ?)",
+                        isInRange(run),
+                        exists(outbox.partitions(List.of(last(run).shard())), last(run)))));
         if (!rows.singles().isEmpty()) {
             conditions.add(Sql.of("? NOT IN (?)", FINGERPRINT, fingerprints(rows.singles())));
         }
@@ -53,28 +58,37 @@ final class RowSql {
         return Sql.join(" AND ", conditions);
     }
 
+    static List<Sql> deletionsFromOutbox(Outbox outbox, RowIds rows) {
+        return deletions(rows, RowId::shard, shard -> outbox.partitions(List.of(shard)));
+    }
+
+    static List<Sql> deletionsFromParked(Outbox outbox, RowIds rows) {
+        return deletions(rows, row -> 0, only -> outbox.parked());
+    }
+
     /**
-     * Deletes rows of the outbox. Run the statements in one transaction, which keeps a {@code TRUNCATE} from coming between them. They touch
-     * no other row, as one whose writer has not committed yet would have to be waited for: a range stops at its limit, before the next row.
+     * Run the statements in one transaction, which keeps a {@code TRUNCATE} from coming between them. They touch no other row, as one whose
+     * writer has not committed yet would have to be waited for: a range stops at its limit, before it reads the next row.
      */
-    static List<Sql> deletions(Outbox outbox, RowIds rows) {
+    private static List<Sql> deletions(RowIds rows, Function<RowId, Integer> partitionOf, IntFunction<Sql> table) {
         var statements = new ArrayList<Sql>();
         for (var run : rows.runs()) {
-            statements.add(Sql.of("SELECT ? INTO @intact", exists(outbox, last(run))));
+            statements.add(
+                    Sql.of("SELECT ? INTO @intact", exists(table.apply(partitionOf.apply(last(run))), last(run))));
             run.stream()
-                    .collect(groupingBy(RowId::shard))
-                    .forEach((shard, ids) -> statements.add(Sql.of(
+                    .collect(groupingBy(partitionOf))
+                    .forEach((partition, ids) -> statements.add(Sql.of(
                             "DELETE FROM ? WHERE ? AND @intact ORDER BY id LIMIT ?",
-                            outbox.partitions(List.of(shard)),
+                            table.apply(partition),
                             isInRange(ids),
                             ids.size())));
         }
         rows.singles().stream()
-                .collect(groupingBy(RowId::shard))
-                .forEach((shard, ids) -> statements.add(Sql.of(
-                        "DELETE sent FROM ? sent FORCE INDEX (PRIMARY) WHERE shard = ? AND ?",
-                        outbox.partitions(List.of(shard)),
-                        shard,
+                .collect(groupingBy(partitionOf))
+                .forEach((partition, ids) -> statements.add(Sql.of(
+                        "DELETE sent FROM ? sent FORCE INDEX (PRIMARY) WHERE shard IN (?) AND ?",
+                        table.apply(partition),
+                        ids.stream().map(RowId::shard).distinct().toList(),
                         isAmong(ids))));
         return statements;
     }
@@ -84,10 +98,10 @@ final class RowSql {
                 "(id BETWEEN ? AND ?)", ascending.get(0).id(), last(ascending).id());
     }
 
-    private static Sql exists(Outbox outbox, RowId row) {
+    private static Sql exists(Sql table, RowId row) {
         return Sql.of(
                 "EXISTS (SELECT 1 FROM ? WHERE id = ? AND shard = ? AND ? = ?)",
-                outbox.partitions(List.of(row.shard())),
+                table,
                 row.id(),
                 row.shard(),
                 FINGERPRINT,
