@@ -63,6 +63,8 @@ final class RocketMq implements Broker {
         consumer.setNamesrvAddr(servers.address(FIRST));
         consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
         consumer.setPullBatchSize(500);
+        // The local broker drops a client after 4 s without a heartbeat, and the reader then pauses for a second.
+        consumer.setHeartbeatBrokerInterval(1_000);
         Unchecked.run(() -> {
             consumer.start();
             consumer.assign(consumer.fetchMessageQueues(topic));
