@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -99,7 +100,10 @@ final class ConnectionPool {
 
         /** Closing the connection is how it enters the pool, even after a failure. So a failure spoils the whole generation. */
         private void setUp(SqlConnection connection) {
+            // Vert.x throws if a connection that has dropped is closed before it has entered the pool.
+            var dropped = new AtomicBoolean();
             connection
+                    .closeHandler(ignored -> dropped.set(true))
                     .query(url.driver().sessionSetup(url).text(url.driver()))
                     .execute()
                     .onFailure(failure -> {
@@ -107,7 +111,11 @@ final class ConnectionPool {
                                 "A session could not be set up", url.driver().outage(failure, url));
                         retire(this);
                     })
-                    .onComplete(ignored -> connection.close());
+                    .onComplete(ignored -> {
+                        if (!dropped.get()) {
+                            connection.close();
+                        }
+                    });
         }
 
         private Future<Loan> lend() {

@@ -14,11 +14,14 @@ import io.evenkeel.support.Jdbc;
 import io.evenkeel.support.TcpProxy;
 import io.evenkeel.support.TestServers;
 import io.evenkeel.support.TestShop;
+import io.evenkeel.support.Waits;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -116,6 +119,24 @@ class DriverTest {
         long id = number("SELECT CONNECTION_ID()");
         eventually(() -> assertThat(admin.column("SELECT id FROM information_schema.processlist WHERE user = ?", name))
                 .containsExactly(Long.toString(id)));
+    }
+
+    @Test
+    void aConnectionThatDropsDuringItsSetupIsAnOutageAndNothingMore() {
+        var unhandled = new CopyOnWriteArrayList<Throwable>();
+        var vertx = Vertx.vertx().exceptionHandler(unhandled::add);
+        var proxy = shop.keep(new TcpProxy(url.port()));
+        var pool = new Database(vertx, DatabaseUrl.parse(address.replace(":" + url.port(), ":" + proxy.port())), 1);
+        var dropped = proxy.trap("SET NAMES", TcpProxy.Fault.DROP_BEFORE_ANSWER);
+        try {
+            assertOutage(pool.run(Sql.of("SELECT 1")), ErrorKind.DATABASE_UNREACHABLE, "database");
+
+            assertThat(dropped).isDone();
+            Waits.untilItWorks(() -> pool.run(Sql.of("SELECT 1")).await());
+            assertThat(unhandled).isEmpty();
+        } finally {
+            vertx.close().await();
+        }
     }
 
     @Test
