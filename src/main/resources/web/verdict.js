@@ -6,65 +6,52 @@ import { isOff, perSecond } from "./live.js";
 const LATE_SECONDS = 15;
 const OVERDUE_SECONDS = 300;
 
-const CAUSES = [
-  [
-    /./,
-    /atabase.*(denied|read-only|read only)/,
-    "bad",
-    "A database refuses this node",
-    "Nothing is lost. Check its user's password and grants, and that it is the primary.",
-  ],
-  [
-    /./,
-    /uthentication|login/i,
-    "bad",
-    "The broker refuses this node's login",
-    "Nothing is lost. Check its credentials.",
-  ],
+const DATABASE_REFUSES = [
+  "bad",
+  "A database refuses this node",
+  "Nothing is lost. Check its user's password and grants, and that it is the primary.",
+];
+const TOPIC_UNAVAILABLE = [
+  "bad",
+  "A topic is missing or forbidden",
+  "Its messages wait, and other topics flow. Create the topic or grant it, and they follow in order.",
+];
+const keysWait = (title) => ["bad", title, "The keys concerned wait, and the others flow. They follow in order."];
 
-  [/^tls/, /./, "warn", "The new certificate cannot be used", "The old one is still being served."],
-  [
-    /^topic /,
-    /no topic|no writable queue|No queue is bound|NOT_FOUND|uthoriz|ACCESS_REFUSED/,
-    "bad",
-    "A topic is missing or forbidden",
-    "Its messages wait, and other topics flow. Create the topic or grant it, and they follow in order.",
-  ],
-  [
-    /^topic /,
-    /Too large|Illegal|headers|reserved|UTF-8/,
-    "warn",
-    "The broker refuses a message",
-    "It is tried again for half a minute, and then becomes a dead letter.",
-  ],
-  [
-    /./,
-    /atabase/,
+/** The tone, title and advice for each kind of error. */
+const CAUSES = {
+  DATABASE_UNREACHABLE: [
     "bad",
     "A database is not answering",
     "Nothing is lost. Writes to it get a 503, and work resumes by itself once it is back.",
   ],
-  [
-    /^broker|^topic | lag$|^half /,
-    /./,
+  DATABASE_LOGIN_REFUSED: DATABASE_REFUSES,
+  DATABASE_READ_ONLY: DATABASE_REFUSES,
+  GRANT_MISSING: DATABASE_REFUSES,
+  DISK_FULL: ["bad", "A database has no space left", "Nothing is lost. Work resumes by itself once there is room."],
+  TABLE_MISSING: ["bad", "A table or column is missing", "The `schema` command prints what the tables should be."],
+  BROKER_UNREACHABLE: [
     "bad",
     "The broker is not answering",
     "Nothing is lost. Messages wait, and go out by themselves once it is back.",
   ],
-  [
-    /./,
-    /Kafka|RocketMQ|RabbitMQ|topic/,
-    "bad",
-    "The broker is not answering",
-    "Nothing is lost. Messages wait, and go out by themselves once it is back.",
+  BROKER_LOGIN_REFUSED: ["bad", "The broker refuses this node's login", "Nothing is lost. Check its credentials."],
+  TOPIC_MISSING: TOPIC_UNAVAILABLE,
+  TOPIC_FORBIDDEN: TOPIC_UNAVAILABLE,
+  PARTITION_UNAVAILABLE: keysWait("A partition takes no messages"),
+  UNROUTABLE: keysWait("No queue is bound for some keys"),
+  QUEUE_FULL: keysWait("A queue is full"),
+  MESSAGE_REFUSED: [
+    "warn",
+    "The broker refuses a message",
+    "It is tried again for half a minute, and then becomes a dead letter.",
   ],
-  [/./, /./, "bad", "Something is failing", "It is being tried again. The node's log has more."],
-];
+};
+const BAD_CERTIFICATE = ["warn", "The new certificate cannot be used", "The old one is still being served."];
+const UNKNOWN = ["bad", "Something is failing", "It is being tried again. The node's log has more."];
 
 export function explain(trouble) {
-  const [, , tone, title, advice] = CAUSES.find(
-    ([subject, error]) => subject.test(trouble.subject) && error.test(trouble.error || "?"),
-  );
+  const [tone, title, advice] = trouble.subject.startsWith("tls") ? BAD_CERTIFICATE : (CAUSES[trouble.kind] ?? UNKNOWN);
   return { tone, title, advice, detail: `${trouble.subject}: ${trouble.error}`, since: trouble.since };
 }
 
