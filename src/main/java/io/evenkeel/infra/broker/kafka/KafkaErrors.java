@@ -7,7 +7,6 @@ import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.LeaderNotAvailableException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
@@ -37,9 +36,7 @@ final class KafkaErrors {
         if (failure instanceof RecordTooLargeException || failure instanceof RecordBatchTooLargeException) {
             return Receipt.refused("Too large for Kafka: " + Troubles.describe(failure));
         }
-        return failure instanceof InvalidRecordException
-                        || failure instanceof InvalidTimestampException
-                        || failure instanceof InvalidTopicException
+        return failure instanceof InvalidRecordException || failure instanceof InvalidTopicException
                 ? Receipt.refused(Troubles.describe(failure))
                 : null;
     }

@@ -115,7 +115,8 @@ final class ConfirmedChannel {
 
     /**
      * The broker confirms a message that no queue took, too, but returns it first. A return has no sequence number, so it is matched by its
-     * content. Returns come in the order of publishing, so the search starts after the previous one.
+     * content. Returns come in the order of publishing, so the search starts after the previous one. A copy that has timed out
+     * is passed over, or its repeat would count as confirmed.
      */
     private void returned(Return message) {
         var key = Buffer.buffer(message.getRoutingKey());
@@ -124,7 +125,8 @@ final class ConfirmedChannel {
         for (var part : List.of(unconfirmed.tailMap(lastReturned), unconfirmed.headMap(lastReturned))) {
             for (var entry : part.entrySet()) {
                 var sent = entry.getValue().message();
-                if (sent.id().equals(id)
+                if (entry.getValue().isOpen()
+                        && sent.id().equals(id)
                         && sent.key().equals(key)
                         && sent.payload().equals(payload)) {
                     lastReturned = entry.getKey();
