@@ -127,22 +127,8 @@ final class OrderedSender {
         } else {
             scope.handedOver().remove(queue.key);
             var messages = queue.messages();
-            int same = 0;
-            int atMost = Math.min(earlier.acknowledged(), messages.size());
-            while (same < atMost && messages.get(same).equals(earlier.messages().get(same))) {
-                same++;
-            }
-            acknowledge(queue, earlier, same);
-            // An outage may be long over, and a pipelined message's failure says nothing about that message.
-            boolean failedAlone = same == 0
-                    && !messages.isEmpty()
-                    && earlier.messages().equals(messages.subList(0, 1))
-                    && earlier.receipt(0).status() != Receipt.Status.OUTAGE;
-            if (failedAlone) {
-                fail(queue, earlier.receipt(0));
-            } else {
-                goOn(queue);
-            }
+            acknowledge(queue, earlier, earlier.acknowledgedOf(messages));
+            earlier.failureOf(messages).ifPresentOrElse(failure -> fail(queue, failure), () -> goOn(queue));
         }
     }
 

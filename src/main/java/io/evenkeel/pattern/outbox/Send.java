@@ -6,6 +6,7 @@ import io.evenkeel.infra.destination.Message;
 import io.evenkeel.infra.destination.Receipt;
 import io.evenkeel.infra.destination.Receipts;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * One key's part of a call to the destination.
@@ -29,6 +30,23 @@ record Send(List<Message> messages, Receipts receipts, int offset, long startedA
             count++;
         }
         return count;
+    }
+
+    /** How many of a key's next messages this send has had acknowledged. They were read again since, and may have been changed or discarded. */
+    int acknowledgedOf(List<Message> next) {
+        int atMost = Math.min(acknowledged(), next.size());
+        int count = 0;
+        while (count < atMost && next.get(count).equals(messages.get(count))) {
+            count++;
+        }
+        return count;
+    }
+
+    /** Why a key's next message has failed, if this send was of that message alone. An outage does not count, as it may be long over. */
+    Optional<Receipt> failureOf(List<Message> next) {
+        return Optional.of(receipt(0))
+                .filter(receipt -> !receipt.isAcknowledged() && receipt.status() != Receipt.Status.OUTAGE)
+                .filter(receipt -> !next.isEmpty() && messages.equals(next.subList(0, 1)));
     }
 
     Receipt receipt(int index) {
