@@ -43,7 +43,17 @@ final class HandedOverSends {
         return entry == null ? null : entry.send();
     }
 
-    void remove(OrderingKey key) {
+    /** A read may have had only the first of the acknowledged messages. The rest of the answer is then kept for the next read. */
+    void markUsed(OrderingKey key, int messages) {
+        var entry = entries.get(key);
+        if (entry != null && messages > 0 && messages < entry.send().acknowledged()) {
+            add(key, entry.send().after(messages), entry.bytes());
+        } else {
+            remove(key);
+        }
+    }
+
+    private void remove(OrderingKey key) {
         var entry = entries.remove(key);
         if (entry != null) {
             bytes -= entry.bytes();

@@ -125,9 +125,10 @@ final class OrderedSender {
         } else if (!earlier.isAnswered()) {
             stop(queue, new Stop.Slow());
         } else {
-            scope.handedOver().remove(queue.key);
             var messages = queue.messages();
-            acknowledge(queue, earlier, earlier.acknowledgedOf(messages));
+            int acknowledged = earlier.acknowledgedOf(messages);
+            scope.handedOver().markUsed(queue.key, acknowledged);
+            acknowledge(queue, earlier, acknowledged);
             earlier.failureOf(messages).ifPresentOrElse(failure -> fail(queue, failure), () -> goOn(queue));
         }
     }

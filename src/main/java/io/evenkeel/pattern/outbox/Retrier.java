@@ -47,8 +47,8 @@ final class Retrier {
         this.scope = scope;
         this.turns = new RetryTurns(scope);
         this.sender = new OrderedSender(scope, this::wakeIfWindowMoves);
-        this.writer = new BackgroundWriter<>(scope, "retry results", Duration.ZERO, this::record, this::wake);
-        this.loop = scope.loop("retries", this::step).start();
+        this.writer = new BackgroundWriter<>(scope, "retry recording", Duration.ZERO, this::record, this::wake);
+        this.loop = scope.loop("retrier", this::step).start();
     }
 
     /** Whether it may still send a row of the key, even one that an operator has just discarded or deleted. */

@@ -49,6 +49,11 @@ record Send(List<Message> messages, Receipts receipts, int offset, long startedA
                 .filter(receipt -> !next.isEmpty() && messages.equals(next.subList(0, 1)));
     }
 
+    /** The same send without its first messages. */
+    Send after(int count) {
+        return new Send(messages.subList(count, messages.size()), receipts, offset + count, startedAt);
+    }
+
     Receipt receipt(int index) {
         return requireNonNull(receipts.get(offset + index));
     }

@@ -25,6 +25,12 @@ class SimulationTest {
                 .isEmpty();
     }
 
+    /** In these runs a parked key is read again in smaller parts than the send that it had in flight. */
+    @Test
+    void anAnswerThatWasHandedOverCountsForSeveralReads() {
+        assertThat(violations(LongStream.of(32_775, 58_521), Set.of())).isEmpty();
+    }
+
     @ParameterizedTest
     @EnumSource(Guard.class)
     void theSimulationFailsWithoutAGuard(Guard guard) {
