@@ -175,6 +175,12 @@ class TransactionalTest {
         var reached = proxy.trap("INSERT INTO `orders`", fault).thenRun(proxy::stall);
         var unanswered = CompletableFuture.supplyAsync(() -> api.place(order("ann", sku, 1)));
         eventually(() -> assertThat(reached).isDone());
+        if (fault == Fault.LOSE_ANSWER) {
+            // The trap springs at the answer to the first statement, when the server may not have come to the COMMIT
+            // yet.
+            eventually(
+                    () -> assertThat(sql.number("SELECT COUNT(*) FROM orders")).isOne());
+        }
         node.kill();
         eventually(() -> assertThat(unanswered).isCompletedExceptionally());
         sql.run("DELETE FROM reconciler_members").run("UPDATE reconciler_leases SET expires_at = UTC_TIMESTAMP()");
